@@ -1,0 +1,99 @@
+import type { Address, SubscriptionAddress } from '../message/address.js';
+import type { IncomingMessage, OutgoingMessage } from '../message/message.js';
+
+/** One broker, or one list of brokers that stand in for each other. It reconnects by itself. */
+export interface Broker {
+  /** Known from the first connection onwards. */
+  readonly traits: BrokerTraits | undefined;
+
+  /**
+   * Makes the first attempt to connect, and keeps trying in the background if that fails.
+   * Rejects with `ConfigurationError` only where retrying can't help, as with a wrong password.
+   */
+  start(onChange: (status: BrokerStatus) => void): Promise<void>;
+
+  status(): BrokerStatus;
+
+  /** Throws `SendRefusedError` for a message that this broker is known to refuse or to mishandle. */
+  check(message: OutgoingMessage): void;
+
+  /**
+   * Resolves when the broker has the message. Sends made together share a round trip and keep their order.
+   * Rejects with `SendRefusedError`, which holds up no other message, or after `sendTimeout` with
+   * `BrokerUnavailableError`.
+   */
+  send(message: OutgoingMessage): Promise<void>;
+
+  /** Consumes on a connection of its own, through every reconnection, until it is closed. */
+  subscribe(request: SubscriptionRequest, listener: SubscriptionListener): Subscription;
+
+  /** Gives pending sends a bounded time, settles the rest, and closes every connection. */
+  close(): Promise<void>;
+}
+
+export interface BrokerTraits {
+  /** How long a delivery may stay unacknowledged before the broker takes offence. */
+  readonly ackDeadline: number;
+  /** Whether the broker can share this subscription only as a plain queue, which a `feed` must fill. */
+  needsFeed(address: SubscriptionAddress, selector: string | undefined): boolean;
+  /** Whether a send to this address reaches the consumers of this address and no one else. */
+  canRequeue(address: Address): boolean;
+}
+
+export interface BrokerStatus {
+  readonly state: 'connecting' | 'connected' | 'down' | 'closed';
+  /** With no credentials. */
+  readonly url: string;
+  /** Such as `ActiveMQ/5.17.2`. */
+  readonly server?: string;
+  readonly error?: string;
+}
+
+export type Source =
+  | Address
+  /** The durable subscription behind `of`. One instance holds it, and the others stand by. */
+  | { readonly kind: 'feed'; readonly of: SubscriptionAddress }
+  /** A private destination for replies, which leaves nothing on the broker when closed. */
+  | { readonly kind: 'replies' };
+
+export interface SubscriptionRequest {
+  readonly source: Source;
+  readonly selector?: string;
+  /** The most messages that may be unacknowledged at once. */
+  readonly prefetch: number;
+  /** The consumer collects this many before it acknowledges any. */
+  readonly batchSize?: number;
+}
+
+export type SubscriptionState =
+  /** For `replies`, `replyTo` is what a request's `reply-to` must say until the next change. */
+  | { readonly state: 'active'; readonly replyTo?: string }
+  /** Another instance holds the `feed`. */
+  | { readonly state: 'standby' }
+  /** The cause is a `ConfigurationError` if the broker can't or won't serve this request. */
+  | { readonly state: 'down'; readonly cause: Error };
+
+export interface SubscriptionListener {
+  onDelivery(delivery: Delivery): void;
+  /** Called after each attempt to subscribe. From `down` on, every earlier delivery is the broker's again. */
+  onState(state: SubscriptionState): void;
+}
+
+export interface Subscription {
+  /** Stops or restarts deliveries, to bound memory. Acknowledgements still go out. */
+  throttle(throttled: boolean): void;
+  /** Waits a bounded time for the broker to take the acknowledgements so far, and returns it the rest. */
+  close(): Promise<void>;
+}
+
+export interface Delivery extends IncomingMessage {
+  /** Why no faithful copy can be made, as with a Java `MapMessage`, whose body STOMP doesn't carry. */
+  readonly uncopyable: Uncopyable | undefined;
+  /** Does nothing the second time, or once the connection that delivered it is gone. */
+  ack(): void;
+  /** Leaves an uncopyable message to the broker's own dead queue. False if that could destroy it. */
+  abandon(): boolean;
+}
+
+/** `maybe-object` can't be told from an empty text. A `too-large` body was skipped, not read. */
+export type Uncopyable = 'maybe-object' | 'too-large';

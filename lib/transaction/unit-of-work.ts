@@ -1,0 +1,57 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { EntityManager } from 'typeorm';
+import type { OutgoingMessage } from '../message/message.js';
+
+/** `closed` lasts from the handler's end until the commit's outcome is known. */
+export type UnitState = 'open' | 'closed' | 'committed' | 'rolled-back';
+
+const ambient = new AsyncLocalStorage<UnitOfWork | undefined>();
+
+/** What a handler has done that takes effect only if it succeeds. */
+export class UnitOfWork {
+  state: UnitState = 'open';
+  readonly outgoing: OutgoingMessage[] = [];
+  readonly afterCommit: (() => unknown)[] = [];
+  /** Set by the database's log while a transaction backs this unit. */
+  manager: EntityManager | undefined;
+  private waiters: (() => void)[] | undefined;
+
+  /** `owner` tells apart the applications in one process; `endpoint` is for error messages. */
+  constructor(
+    readonly owner: object,
+    readonly endpoint: string,
+  ) {}
+
+  /** The unit of the handler that the caller is running in, or was started from. */
+  static current(): UnitOfWork | undefined {
+    return ambient.getStore();
+  }
+
+  /** Runs `action` as if no handler had called it. */
+  static outside<T>(action: () => T): T {
+    return ambient.getStore() ? ambient.run(undefined, action) : action();
+  }
+
+  run<T>(action: () => T): T {
+    return ambient.run(this, action);
+  }
+
+  close(): void {
+    if (this.state === 'open') this.state = 'closed';
+  }
+
+  /** The first outcome stands. */
+  end(outcome: 'committed' | 'rolled-back'): void {
+    if (this.ended) return;
+    this.state = outcome;
+    this.waiters?.forEach((wake) => wake());
+  }
+
+  get ended(): boolean {
+    return this.state === 'committed' || this.state === 'rolled-back';
+  }
+
+  whenEnded(): Promise<void> {
+    return this.ended ? Promise.resolve() : new Promise((resolve) => (this.waiters ??= []).push(resolve));
+  }
+}
