@@ -87,13 +87,10 @@ export interface Subscription {
 }
 
 export interface Delivery extends IncomingMessage {
-  /** Why no faithful copy can be made, as with a Java `MapMessage`, whose body STOMP doesn't carry. */
-  readonly uncopyable: Uncopyable | undefined;
+  /** It may be a Java `MapMessage` or `ObjectMessage`, whose body STOMP doesn't carry: a copy would lose it. */
+  readonly opaque: boolean;
   /** Does nothing the second time, or once the connection that delivered it is gone. */
   ack(): void;
-  /** Leaves an uncopyable message to the broker's own dead queue. False if that could destroy it. */
+  /** Leaves an opaque message to the broker's own dead queue. False if the broker would drop it instead. */
   abandon(): boolean;
 }
-
-/** `maybe-object` can't be told from an empty text. A `too-large` body was skipped, not read. */
-export type Uncopyable = 'maybe-object' | 'too-large';
