@@ -6,5 +6,7 @@ export default {
     '\\.ts$': ['ts-jest', { useESM: true, tsconfig: 'test/tsconfig.json', diagnostics: false }],
   },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  globalSetup: '<rootDir>/test/support/servers/global-setup.js',
+  globalTeardown: '<rootDir>/test/support/servers/global-teardown.js',
   testTimeout: 60_000,
 };
