@@ -1,22 +1,24 @@
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.command.Message;
-import org.apache.activemq.security.AuthenticationUser;
 import org.apache.activemq.security.SimpleAuthenticationPlugin;
 
 /** ActiveMQ 5 or 6, whichever is on the class path, with its defaults: KahaDB, virtual topics, no scheduler. */
 public class ActiveMqServer {
   /** Arguments: login, password, then the address of each connector. */
   public static void main(String[] args) throws Exception {
-    var user = new AuthenticationUser(args[0], args[1], "users");
+    var logins = new SimpleAuthenticationPlugin();
+    logins.setUserPasswords(Map.of(args[0], args[1]));
+    logins.setUserGroups(Map.of(args[0], Set.of()));
     var broker = new BrokerService();
     broker.setUseJmx(false);
-    broker.setPlugins(
-        new BrokerPlugin[] {RefuseForbidden::new, new SimpleAuthenticationPlugin(List.of(user))});
+    broker.setPlugins(new BrokerPlugin[] {RefuseForbidden::new, logins});
     for (String address : List.of(args).subList(2, args.length)) broker.addConnector(address);
     broker.start();
     broker.waitUntilStopped();
