@@ -10,6 +10,7 @@ import type {
   SubscriptionListener,
   SubscriptionRequest,
 } from '../broker.js';
+import { checkMessage, isProtocolHeader, reservedHeader } from '../check-message.js';
 import { MemoryServer } from './memory-server.js';
 import { MemorySubscription } from './memory-subscription.js';
 
@@ -51,13 +52,17 @@ export class MemoryBroker implements Broker {
     return { state: this.state, url: this.url, server: 'memory' };
   }
 
-  check(): void {}
+  check(message: OutgoingMessage): void {
+    checkMessage(message);
+  }
 
   send(message: OutgoingMessage): Promise<void> {
     if (this.state === 'closed') {
       const cause = `Broker "${this.settings.name}" is closed. Send before the application shuts down.`;
       return Promise.reject(new BrokerUnavailableError(cause));
     }
+    const reserved = Object.keys(message.headers).find(isProtocolHeader);
+    if (reserved) return Promise.reject(reservedHeader(message, reserved));
     const wait = (message.notBefore ?? 0) - this.clock.now();
     if (wait > 0) this.delay({ ...message }, wait);
     else this.server.route(message);

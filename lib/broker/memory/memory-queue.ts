@@ -20,6 +20,8 @@ export class MemoryQueue {
   /** Kept apart so that they aren't looked at again until the consumers change. */
   private unwanted: StoredMessage[] = [];
   private readonly consumers: QueueConsumer[] = [];
+  /** Each `JMSXGroupID` stays with one consumer for as long as that is attached. */
+  private readonly groups = new Map<string, QueueConsumer>();
   private turn = 0;
   private dispatching = false;
 
@@ -46,6 +48,7 @@ export class MemoryQueue {
 
   detach(consumer: QueueConsumer, unacknowledged: StoredMessage[]): void {
     this.consumers.splice(this.consumers.indexOf(consumer), 1);
+    for (const [group, owner] of this.groups) if (owner === consumer) this.groups.delete(group);
     for (const stored of unacknowledged) stored.redelivered = true;
     this.putBack(unacknowledged);
   }
@@ -73,11 +76,17 @@ export class MemoryQueue {
       if (!stored) return;
       if ((stored.message.expiresAt ?? Infinity) <= now) continue;
 
-      const interested = this.consumers.filter((consumer) => consumer.accepts(stored));
+      const group = stored.message.headers['JMSXGroupID'];
+      const owner = group === undefined ? undefined : this.groups.get(group);
+      const interested = (owner ? [owner] : this.consumers).filter((consumer) => consumer.accepts(stored));
       const ready = interested.filter((consumer) => consumer.hasRoom);
+      const chosen = ready[this.turn++ % ready.length];
       if (interested.length === 0) this.unwanted.push(stored);
-      else if (ready.length > 0) ready[this.turn++ % ready.length]?.deliver(stored);
-      else return void this.waiting.unshift(stored);
+      else if (!chosen) return void this.waiting.unshift(stored);
+      else {
+        if (group !== undefined) this.groups.set(group, chosen);
+        chosen.deliver(stored);
+      }
     }
   }
 }

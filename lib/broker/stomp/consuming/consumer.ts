@@ -1,0 +1,99 @@
+import Denque from 'denque';
+import type { Delivery, SubscriptionRequest } from '../../broker.js';
+import type { Connection } from '../connection/connection.js';
+import type { Dialect, SubscribePlan, Window } from '../dialects/dialect.js';
+import type { Frame, FrameHeaders } from '../wire/frame.js';
+import { ReadBrake } from './read-brake.js';
+import { type DeliveryOwner, StompDelivery } from './stomp-delivery.js';
+
+/** How much may wait here, from a broker that sends more than the prefetch, before we stop reading. */
+const MOST_HELD_BYTES = 8 * 1024 * 1024;
+
+/**
+ * A subscription's life on one connection. Each message is acknowledged by itself: with cumulative
+ * acknowledgements, one slow message would hold back all that finish after it.
+ */
+export class Consumer implements DeliveryOwner, Window {
+  readonly durable: boolean;
+  count = 0;
+  bytes = 0;
+  arrivedSinceAck = 0;
+  /** Arrived, and not yet handed to the listener. */
+  private readonly held = new Denque<StompDelivery>();
+  private heldBytes = 0;
+  private readonly brake: ReadBrake;
+  private onDelivery: ((delivery: Delivery) => void) | undefined;
+  private throttled = false;
+  private releasing = false;
+
+  constructor(
+    private readonly connection: Connection,
+    readonly dialect: Dialect,
+    private readonly request: SubscriptionRequest,
+    private readonly plan: SubscribePlan,
+    heartbeat: number,
+  ) {
+    this.durable = request.source.kind !== 'topic' && request.source.kind !== 'replies';
+    this.brake = new ReadBrake(connection, dialect.deafWhileBlocked ? heartbeat : 0);
+    connection.onMessage = (frame) => this.receive(frame);
+  }
+
+  subscribe(timeout: number): Promise<void> {
+    const headers = { ...this.plan.headers, id: 'main', ack: 'client-individual' };
+    return this.connection.request('SUBSCRIBE', headers, timeout);
+  }
+
+  deliverTo(onDelivery: (delivery: Delivery) => void): void {
+    this.onDelivery = onDelivery;
+    this.release();
+  }
+
+  throttle(throttled: boolean): void {
+    this.throttled = throttled;
+    if (throttled) this.brake.set(true);
+    else this.releaseSoon();
+  }
+
+  finish(command: 'ACK' | 'NACK', headers: FrameHeaders, size: number): void {
+    this.connection.send(command, headers);
+    this.count--;
+    this.bytes -= size;
+    this.arrivedSinceAck = 0;
+    if (!this.held.isEmpty()) this.releaseSoon();
+  }
+
+  /** Unsubscribing first hands back what is unacknowledged as undelivered, where the broker tells these apart. */
+  close(): Promise<void> {
+    this.connection.onMessage = () => {};
+    this.connection.send('UNSUBSCRIBE', { id: 'main' });
+    return this.connection.disconnect();
+  }
+
+  private receive(frame: Frame): void {
+    this.count++;
+    this.bytes += frame.size;
+    this.arrivedSinceAck++;
+    this.heldBytes += frame.size;
+    this.held.push(new StompDelivery(frame, this));
+    this.plan.coax?.(this);
+    this.release();
+  }
+
+  /** Never from inside the listener's own call. */
+  private releaseSoon(): void {
+    if (!this.releasing) queueMicrotask(() => ((this.releasing = false), this.release()));
+    this.releasing = true;
+  }
+
+  private release(): void {
+    const { held, connection, onDelivery } = this;
+    if (!onDelivery) return;
+    while (!this.throttled && connection.isOpen && this.count - held.length < this.request.prefetch) {
+      const delivery = held.shift();
+      if (!delivery) break;
+      this.heldBytes -= delivery.size;
+      onDelivery(delivery);
+    }
+    this.brake.set(this.throttled || this.heldBytes > MOST_HELD_BYTES);
+  }
+}

@@ -1,0 +1,109 @@
+import { ConfigurationError } from '../../../common/errors.js';
+import type { Address, SubscriptionAddress } from '../../../message/address.js';
+import type { OutgoingMessage } from '../../../message/message.js';
+import type { SubscriptionRequest } from '../../broker.js';
+import { refusal } from '../../check-message.js';
+import type { Connection } from '../connection/connection.js';
+import type { Frame, FrameHeaders } from '../wire/frame.js';
+import { escapeHeader } from '../wire/header-codec.js';
+import type { Reading, SendPlan, SubscribePlan, Window } from './dialect.js';
+import { fromJavaUtf8 } from './java-utf8.js';
+import { isDelayed, pathOf, PlainDialect, queueOfSubscription, sendHeaders } from './plain-dialect.js';
+
+const OWN_HEADER =
+  /^(timestamp|original-destination|transformation|amq-msg-type|scheduledJobId|AMQ_SCHEDULED_\w+|JMSX(UserID|DeliveryCount|GroupFirstForConsumer)|JMS(DeliveryMode|Expiration|Priority|Redelivered|ReplyTo|Timestamp))$/;
+const LONGEST_LINE = 10 * 1024;
+/** A fraction of the 200 messages that a queue pages in at a time, and shares among its consumers. */
+const NUDGE_EVERY = 50;
+
+export class ActiveMqDialect extends PlainDialect {
+  override readonly sendsInTransactions = true;
+
+  override needsFeed(address: SubscriptionAddress): boolean {
+    return !isVirtual(address);
+  }
+
+  override ownsHeader(name: string): boolean {
+    return super.ownsHeader(name) || OWN_HEADER.test(name);
+  }
+
+  override objection({ headers }: OutgoingMessage): string | undefined {
+    for (const name in headers) {
+      const value = headers[name] ?? '';
+      if (name.length + value.length < LONGEST_LINE / 4) continue;
+      if (Buffer.byteLength(escapeHeader(name + value)) < LONGEST_LINE) continue;
+      return `once escaped, the header "${name.slice(0, 50)}" is over ActiveMQ's 10 KB. Move it to the body`;
+    }
+    return undefined;
+  }
+
+  override sendPlan(message: OutgoingMessage): SendPlan {
+    if (isDelayed(message)) {
+      const cause = "ActiveMQ ignores a delay unless its scheduler is on, and doesn't say whether it is";
+      throw refusal(message, `${cause}. Set dataSource, so that the database holds the message`);
+    }
+    return { headers: sendHeaders(message, destinationOf(message.destination)) };
+  }
+
+  override subscribePlan(request: SubscriptionRequest, connection: Connection): SubscribePlan {
+    const { source, selector, prefetch } = request;
+    const headers = { selector, 'activemq.prefetchSize': String(prefetch) };
+    if (source.kind === 'replies') {
+      // The name that other connections know it by: this connection's id and a count.
+      const replyTo = `/remote-temp-queue/${connection.greeting['session']}:1`;
+      return { headers: { ...headers, destination: '/temp-queue/replies' }, replyTo };
+    }
+    if (source.kind === 'feed') {
+      const durable = { destination: pathOf(source.of), 'activemq.subscriptionName': source.of.subscription };
+      return { headers: { ...headers, ...durable }, clientId: queueOfSubscription(source.of) };
+    }
+    if (source.kind === 'subscription' && selector !== undefined) {
+      if (isVirtual(source)) {
+        throw new ConfigurationError(
+          `On ActiveMQ, what a selector leaves in the queue of ${source.name} would pile up and block it. ` +
+            'Filter in the handler, or use a topic whose name does not start with "VirtualTopic."',
+        );
+      }
+      // The feed has applied it.
+      headers.selector = undefined;
+    }
+    const destination = destinationOf(source);
+    const coax = destination.startsWith('/queue/') ? nudge(connection, destination, prefetch) : undefined;
+    return { headers: { ...headers, destination }, coax };
+  }
+
+  override read({ headers, body }: Frame): Reading {
+    if (Number(headers['content-length']) === body.length) return { body, form: 'bytes', opaque: false };
+    const opaque = body.length === 0 && headers['content-type'] === undefined;
+    return { body: fromJavaUtf8(body), form: 'text', opaque };
+  }
+
+  override brokerId(headers: FrameHeaders): string | undefined {
+    return headers['message-id'];
+  }
+
+  override canAbandon(headers: FrameHeaders): boolean {
+    return headers['persistent'] === 'true';
+  }
+}
+
+function isVirtual({ name }: SubscriptionAddress): boolean {
+  return name.startsWith('VirtualTopic.');
+}
+
+function destinationOf(address: Address): string {
+  if (address.kind !== 'subscription') return pathOf(address);
+  if (!isVirtual(address)) return `/queue/${queueOfSubscription(address)}`;
+  // The broker matches one segment there.
+  return `/queue/Consumer.${address.subscription.replaceAll('.', '%2E')}.${address.name}`;
+}
+
+/** A queue pages in more of its backlog only when something wakes it, such as a consumer that takes nothing. */
+function nudge(connection: Connection, destination: string, prefetch: number): (window: Window) => void {
+  return ({ count, arrivedSinceAck }) => {
+    if (arrivedSinceAck % NUDGE_EVERY !== 0 || count >= prefetch || prefetch <= 200) return;
+    const nothing = { ack: 'client-individual', selector: '1 = 0', 'activemq.prefetchSize': '0' };
+    connection.send('SUBSCRIBE', { id: 'nudge', destination, ...nothing });
+    connection.send('UNSUBSCRIBE', { id: 'nudge' });
+  };
+}

@@ -1,0 +1,41 @@
+import type { OutgoingMessage } from '../../../message/message.js';
+import { refusal, reservedHeader } from '../../check-message.js';
+import type { Connection } from '../connection/connection.js';
+import type { Dialect, SendPlan } from '../dialects/dialect.js';
+
+const PRIORITY = /^\d{1,3}$/;
+/** Room for the command and the headers that we add. */
+const FRAME_OVERHEAD = 1024;
+
+/** Throws `SendRefusedError` for what must never be written, because the broker would mishandle it. */
+export function planSend(message: OutgoingMessage, dialect: Dialect): SendPlan {
+  const { headers } = message;
+  for (const name in headers) if (dialect.ownsHeader(name)) throw reservedHeader(message, name);
+  if (headers['priority'] !== undefined && !PRIORITY.test(headers['priority'])) {
+    throw refusal(message, 'the header "priority" is the JMS priority. Use a number from 0 to 9');
+  }
+  return dialect.sendPlan(message);
+}
+
+/** Also throws for what the broker is expected to refuse by itself. */
+export function checkSend(
+  message: OutgoingMessage,
+  dialect: Dialect,
+  { address, greeting }: Connection,
+): void {
+  planSend(message, dialect);
+  const objection = dialect.objection(message);
+  if (objection !== undefined) throw refusal(message, objection);
+  if (/^\/temp-(queue|topic)\//.test(message.headers['reply-to'] ?? '')) {
+    throw refusal(message, 'no one would read the replies to a temporary destination. Use request()');
+  }
+
+  const limit = address.maxFrameSize ?? dialect.maxFrameSize(greeting['server'] ?? '');
+  if (limit === Infinity) return;
+  let size = message.body.length + FRAME_OVERHEAD;
+  for (const name in message.headers) size += name.length + (message.headers[name]?.length ?? 0) + 2;
+  if (size > limit) {
+    const fix = "Send less, or raise the broker's limit and state it in the url as ?maxFrameSize=bytes";
+    throw refusal(message, `the broker takes frames of up to ${limit} bytes. ${fix}`);
+  }
+}
