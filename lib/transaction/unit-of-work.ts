@@ -5,7 +5,7 @@ import type { OutgoingMessage } from '../message/message.js';
 /** `closed` lasts from the handler's end until the commit's outcome is known. */
 export type UnitState = 'open' | 'closed' | 'committed' | 'rolled-back';
 
-const ambient = new AsyncLocalStorage<UnitOfWork | undefined>();
+const ambient = new AsyncLocalStorage<UnitOfWork | { readonly left: UnitOfWork }>();
 
 /** What a handler has done that takes effect only if it succeeds. */
 export class UnitOfWork {
@@ -14,6 +14,8 @@ export class UnitOfWork {
   readonly afterCommit: (() => unknown)[] = [];
   /** Set by the database's log while a transaction backs this unit. */
   manager: EntityManager | undefined;
+  /** Set by the database's log while the transaction can no longer commit, though no one has thrown. */
+  doom: Error | undefined;
   private waiters: (() => void)[] | undefined;
 
   /** `owner` tells apart the applications in one process; `endpoint` is for error messages. */
@@ -24,12 +26,20 @@ export class UnitOfWork {
 
   /** The unit of the handler that the caller is running in, or was started from. */
   static current(): UnitOfWork | undefined {
-    return ambient.getStore();
+    const store = ambient.getStore();
+    return store instanceof UnitOfWork ? store : undefined;
+  }
+
+  /** The unit that the caller stepped out of with `outside`. */
+  static left(): UnitOfWork | undefined {
+    const store = ambient.getStore();
+    return store instanceof UnitOfWork ? undefined : store?.left;
   }
 
   /** Runs `action` as if no handler had called it. */
   static outside<T>(action: () => T): T {
-    return ambient.getStore() ? ambient.run(undefined, action) : action();
+    const left = UnitOfWork.current();
+    return left ? ambient.run({ left }, action) : action();
   }
 
   run<T>(action: () => T): T {

@@ -1,0 +1,84 @@
+import { errorMessage } from '../../common/describe-error.js';
+import { RolledBackError } from '../../common/errors.js';
+import { ignore, within } from '../connection/patience.js';
+import { Semaphore } from '../connection/semaphore.js';
+import type { Session } from '../connection/session.js';
+import type { Dialect } from '../sql/dialect.js';
+import { UnitOfWork } from '../unit-of-work.js';
+
+/** A statement that ends this soon is worth waiting for, to keep its connection. */
+const LAST_CHANCE = 200;
+
+/**
+ * Runs a handler's statements one at a time. After a failure, the next one waits until the transaction is
+ * known to be there still: otherwise it would commit by itself.
+ */
+export class HandlerStatements {
+  /** Why the transaction can no longer commit. */
+  doom: Error | undefined;
+  /** The errors that the handler may have caught. */
+  readonly failures: { last?: unknown; outage?: unknown; expelled?: unknown } = {};
+  private readonly turn = new Semaphore(1);
+  private stopped = false;
+
+  constructor(
+    private readonly session: Session,
+    private readonly dialect: Dialect,
+    private readonly unit: UnitOfWork,
+  ) {}
+
+  async run<T>(statement: () => Promise<T>): Promise<T> {
+    const wait = this.turn.acquire();
+    if (wait) await wait;
+    try {
+      if (this.stopped || this.unit.state === 'rolled-back') throw this.rolledBack();
+      if (this.doom) throw this.doom;
+      // A subscriber that queried from inside this statement would wait for its own turn.
+      const observed = this.session.runner.connection.subscribers.length > 0;
+      return await this.session.watch(observed ? UnitOfWork.outside(statement) : statement());
+    } catch (error) {
+      if (!this.stopped && !this.doom && !(error instanceof RolledBackError)) await this.examine(error);
+      throw error;
+    } finally {
+      this.turn.release();
+    }
+  }
+
+  /** Waits for the statements issued so far. Returns nothing if there are none. */
+  drain(): Promise<void> | undefined {
+    const wait = this.turn.acquire();
+    return wait ? wait.then(() => this.turn.release()) : void this.turn.release();
+  }
+
+  /** Rejects the statements that wait, and the one under way unless it ends soon. */
+  async stop(): Promise<void> {
+    this.stopped = true;
+    const draining = this.drain();
+    if (draining) await within(LAST_CHANCE, 'end', draining).catch(ignore);
+    this.session.interrupt(this.rolledBack());
+  }
+
+  rolledBack(): RolledBackError {
+    return new RolledBackError(
+      `The transaction of ${this.unit.endpoint} was rolled back, so its handler can no longer query or send. ` +
+        'Stop when context.signal aborts, and await everything that the handler starts.',
+    );
+  }
+
+  doomedBy(cause: unknown): Error {
+    return new Error(
+      `The database aborted the transaction of ${this.unit.endpoint} after an error that the handler caught: ` +
+        `${errorMessage(cause)}. Let the error through, or avoid it. On PostgreSQL, a nested ` +
+        'dataSource.transaction() can contain it.',
+      { cause },
+    );
+  }
+
+  private async examine(error: unknown): Promise<void> {
+    const kind = this.dialect.classify(error);
+    if (kind === 'outage' || kind === 'expelled') this.failures[kind] = error;
+    if (kind !== 'doomed') this.failures.last = error;
+    const survived = await this.session.own(this.dialect.survived(this.session.runner)).catch(ignore);
+    if (!survived) this.doom = this.doomedBy(error);
+  }
+}

@@ -1,0 +1,122 @@
+import { DatabaseUnavailableError } from '../../common/errors.js';
+import { unavailable } from '../connection/patience.js';
+import type { Session } from '../connection/session.js';
+import type { Dialect } from '../sql/dialect.js';
+import type { UnitOfWork } from '../unit-of-work.js';
+import { announce, markTransaction, rollBack } from './boundaries.js';
+import { HandlerStatements } from './handler-statements.js';
+import { Savepoints } from './savepoints.js';
+
+/** The container's transaction around one unit of work. It decides whose fault a failure is. */
+export class HandlerTransaction {
+  readonly statements: HandlerStatements;
+  /** Unset until the handler nests a transaction. */
+  nested: Savepoints | undefined;
+  private phase: 'beginning' | 'working' | 'ending' | 'committing' | 'committed' | 'rolled-back' =
+    'beginning';
+  /** COMMIT was sent, and the database has not been heard to refuse it. */
+  mayHaveCommitted = false;
+  private waiters: (() => void)[] | undefined;
+
+  constructor(
+    readonly unit: UnitOfWork,
+    readonly session: Session,
+    readonly dialect: Dialect,
+    private readonly onCommit: () => void,
+  ) {
+    this.statements = new HandlerStatements(session, dialect, unit);
+    void unit.whenEnded().then(() => {
+      // A claim can wait for another instance, and a statement left running can take any time.
+      if (this.phase === 'beginning' || this.phase === 'ending')
+        session.interrupt(this.statements.rolledBack());
+    });
+  }
+
+  get open(): boolean {
+    return this.phase === 'working' && this.unit.state === 'open';
+  }
+
+  get committed(): boolean {
+    return this.phase === 'committed';
+  }
+
+  get savepoints(): Savepoints {
+    return (this.nested ??= new Savepoints(this.unit, this.statements, this.session.runner));
+  }
+
+  /** Resolves when the transaction has committed, and rejects if it doesn't. */
+  async afterCommit(): Promise<void> {
+    if (!this.committed && this.phase !== 'rolled-back' && this.unit.state !== 'rolled-back')
+      await new Promise<void>((wake) => (this.waiters ??= []).push(wake));
+    if (!this.committed) throw this.statements.rolledBack();
+  }
+
+  /** Begins with `first`, and resolves to the number of rows that it affected. */
+  async begin(first: string | undefined): Promise<number> {
+    const { runner } = this.session;
+    this.checkWanted();
+    await announce(runner, 'BeforeTransactionStart');
+    markTransaction(runner, true);
+    const affected = await this.ours(this.session.own(this.dialect.begin(runner, first)));
+    await announce(runner, 'AfterTransactionStart');
+    return affected;
+  }
+
+  async work(action: () => Promise<void>): Promise<void> {
+    this.checkWanted();
+    this.phase = 'working';
+    await action();
+    this.checkWanted();
+    this.phase = 'ending';
+    await this.statements.drain();
+    this.nested?.checkAllEnded();
+    if (this.statements.doom) throw this.statements.doom;
+  }
+
+  /** Awaits statements of ours, whose failure is an outage unless the handler brought it about. */
+  ours<T>(statements: Promise<T>): Promise<T> {
+    return statements.catch((error: unknown) => {
+      if (this.phase !== 'committing') this.checkWanted();
+      const kind = this.phase === 'beginning' ? 'other' : this.dialect.classify(error);
+      if (kind === 'doomed' || kind === 'refused') this.mayHaveCommitted = false;
+      if (kind === 'doomed') throw this.statements.doomedBy(this.statements.failures.last ?? error);
+      throw kind === 'refused' ? error : unavailable(error);
+    });
+  }
+
+  /** `onLateError` hears of a subscriber that fails when the commit stands already. */
+  async commit(onLateError: (error: unknown) => void): Promise<void> {
+    const { runner } = this.session;
+    await announce(runner, 'BeforeTransactionCommit');
+    this.checkWanted();
+    this.phase = 'committing';
+    this.mayHaveCommitted = true;
+    await this.ours(this.session.own(this.dialect.commit(runner)));
+    markTransaction(runner, false);
+    this.end('committed');
+    this.onCommit();
+    await announce(runner, 'AfterTransactionCommit')?.catch(onLateError);
+    await this.session.release().catch(onLateError);
+  }
+
+  /** Rolls back after `error`, and resolves to the error that the attempt should end with. */
+  async abort(error: unknown): Promise<unknown> {
+    this.end('rolled-back');
+    await this.statements.stop();
+    const failure = await rollBack(this.session, this.dialect);
+    const { outage, expelled } = this.statements.failures;
+    if (expelled) return expelled;
+    if (failure && this.dialect.classify(failure.lost) === 'expelled') return failure.lost;
+    if (error instanceof DatabaseUnavailableError) return error;
+    return outage || failure ? unavailable(outage ?? failure?.lost) : error;
+  }
+
+  private checkWanted(): void {
+    if (this.unit.state === 'rolled-back') throw this.statements.rolledBack();
+  }
+
+  private end(outcome: 'committed' | 'rolled-back'): void {
+    this.phase = outcome;
+    this.waiters?.forEach((wake) => wake());
+  }
+}

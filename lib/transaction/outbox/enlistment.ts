@@ -1,0 +1,108 @@
+import type { EntityManager, QueryRunner } from 'typeorm';
+import { RolledBackError, SendRefusedError } from '../../common/errors.js';
+import type { OutgoingMessage } from '../../message/message.js';
+import { ignore } from '../connection/patience.js';
+import { HandlerRoute } from '../joining/handler-route.js';
+import type { HandlerTransaction } from '../joining/handler-transaction.js';
+import type { Joining } from '../joining/joining.js';
+import { override } from '../joining/override.js';
+import type { RoutedRunner } from '../joining/routed-runner.js';
+import { Scope } from '../joining/scope.js';
+import { executeOn } from '../sql/dialect.js';
+import { UnitOfWork } from '../unit-of-work.js';
+import type { Dispatch } from './handover.js';
+
+type Store = (message: OutgoingMessage) => Promise<void>;
+
+/** Stores messages in transactions that the application runs itself. */
+export class Enlistment {
+  private readonly stores = new WeakMap<QueryRunner, Store>();
+
+  constructor(
+    private readonly joining: Joining,
+    private readonly dispatch: Dispatch,
+  ) {}
+
+  enlist(message: OutgoingMessage, manager: EntityManager | undefined): Promise<void> | undefined {
+    const given = manager?.queryRunner;
+    if (given?.isTransactionActive && given.connection !== this.joining.dataSource)
+      return Promise.reject(
+        new SendRefusedError(
+          "The manager belongs to another data source. Pass one of the module's dataSource.",
+        ),
+      );
+    const scopes = Scope.around(this.joining).filter((scope) => !given || scope.runner === given);
+    const scope = scopes.find(({ outcome }) => outcome !== 'committed');
+    if (scope?.outcome || (given && this.joining.rolledBack.has(given)))
+      return Promise.reject(
+        new RolledBackError('The transaction that this send belongs to was rolled back.'),
+      );
+
+    let runner = given ?? scope?.runner;
+    const route = (runner as Partial<RoutedRunner> | undefined)?.route;
+    if (route instanceof HandlerRoute) {
+      if (!route.transaction.committed) return this.addToHandlers(route.transaction, message);
+      runner = route.later;
+    }
+    if (!runner?.isTransactionActive) return undefined;
+    return (this.stores.get(runner) ?? this.follow(runner))(message);
+  }
+
+  /** A handler's manager can be carried to where its unit of work is not the current one. */
+  private addToHandlers(
+    transaction: HandlerTransaction,
+    message: OutgoingMessage,
+  ): Promise<void> | undefined {
+    if (transaction.unit === UnitOfWork.current()) return undefined;
+    if (!transaction.open) return transaction.afterCommit().then(() => this.schedule(message));
+    transaction.unit.outgoing.push(message);
+    return Promise.resolve();
+  }
+
+  /** Stores the message in a transaction of its own. */
+  async schedule(message: OutgoingMessage): Promise<void> {
+    const { connections, checkMayWait } = this.joining;
+    checkMayWait();
+    const writer = this.dispatch.outbox.writer();
+    await connections.briefly(async (session) => {
+      await session.own(connections.dialect.begin(session.runner, undefined));
+      await writer.write(session.execute, [message]);
+      await session.own(connections.dialect.commit(session.runner));
+    });
+    this.announce(writer.transactionId, message.notBefore ?? Infinity);
+  }
+
+  /** The messages are read back when the transaction has ended, so only what it committed can leave. */
+  private follow(runner: QueryRunner): Store {
+    const writer = this.dispatch.outbox.writer();
+    const writing = new Set<Promise<unknown>>();
+    let nextDue = Infinity;
+    const restorers = (['commitTransaction', 'rollbackTransaction'] as const).map((name) => {
+      const end = runner[name].bind(runner);
+      return override(runner, name, async () => {
+        // A send that nobody awaited must not run on after the end, where it would commit by itself.
+        await Promise.all(writing);
+        await end().finally(() => {
+          if (runner.isTransactionActive) return;
+          restorers.forEach((restore) => restore());
+          this.stores.delete(runner);
+          if (name === 'commitTransaction') this.announce(writer.transactionId, nextDue);
+        });
+      });
+    });
+    const store: Store = async (message) => {
+      nextDue = Math.min(nextDue, message.notBefore ?? Infinity);
+      const written = writer.write(executeOn(runner), [message]);
+      const settled: Promise<unknown> = written.catch(ignore).then(() => writing.delete(settled));
+      writing.add(settled);
+      await written;
+    };
+    this.stores.set(runner, store);
+    return store;
+  }
+
+  private announce(transactionId: string, nextDue: number): void {
+    this.dispatch.relay.sendTransaction(transactionId);
+    this.dispatch.relay.expect(nextDue);
+  }
+}

@@ -1,0 +1,36 @@
+import { Backlog } from '../backlog.js';
+import type { Outbox } from './outbox.js';
+import type { Place } from './stored-message.js';
+
+const LINGER = 10;
+
+/** The messages that this process is sending, or has sent and not yet deleted. Its recovery skips them. */
+export class InFlight {
+  private readonly places = new Set<string>();
+  readonly confirmed: Backlog<Place>;
+
+  constructor(outbox: Outbox) {
+    this.confirmed = new Backlog(async (places) => {
+      await outbox.delete(places);
+      this.drop(places);
+    }, LINGER);
+  }
+
+  /** Takes those that aren't in flight already, and returns them. */
+  take<T extends Place>(places: readonly T[]): T[] {
+    return places.filter((place) => this.places.size < this.places.add(keyOf(place)).size);
+  }
+
+  drop(places: readonly Place[]): void {
+    for (const place of places) this.places.delete(keyOf(place));
+  }
+
+  /** Deletes them in the background, without holding on to their bodies. */
+  confirm(places: readonly Place[]): void {
+    this.confirmed.add(places.map(({ transactionId, ordinal, size }) => ({ transactionId, ordinal, size })));
+  }
+}
+
+function keyOf({ transactionId, ordinal }: Place): string {
+  return transactionId + ordinal;
+}

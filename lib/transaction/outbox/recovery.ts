@@ -1,0 +1,73 @@
+import { errorMessage } from '../../common/describe-error.js';
+import { BrokerUnavailableError } from '../../common/errors.js';
+import { headerText } from '../../message/copies.js';
+import type { OutgoingMessage } from '../../message/message.js';
+import { chunks } from '../sql/chunks.js';
+import type { Execute } from '../sql/dialect.js';
+import type { InFlight } from './in-flight.js';
+import { type Outbox, PAGE, type Selection } from './outbox.js';
+import type { Entry, StoredMessage } from './stored-message.js';
+
+export interface Sender {
+  readonly send: (message: OutgoingMessage) => Promise<void>;
+  readonly isUp: (broker: string) => boolean;
+}
+
+/** Sends messages from the outbox, a page at a time. Any number of passes and instances can run at once. */
+export class Recovery {
+  stopped = false;
+
+  /** `onFailure` hears of each reason that is new for its message. */
+  constructor(
+    private readonly execute: Execute,
+    private readonly outbox: Outbox,
+    private readonly inFlight: InFlight,
+    private readonly sender: Sender,
+    private readonly onFailure: (entries: readonly Entry[], reason: string) => void,
+  ) {}
+
+  /** Tries each selected message once, and resolves to the number confirmed. */
+  async pass(selection: Selection): Promise<number> {
+    const silent = new Set<string>();
+    const reachable = ({ summary: { broker } }: Entry): boolean =>
+      !silent.has(broker) && this.sender.isUp(broker);
+    let confirmed = 0;
+    let entries: Entry[] = [];
+    do {
+      entries = this.stopped ? [] : await this.outbox.list(this.execute, selection, entries.at(-1));
+      for (const page of chunks(entries.filter(reachable), PAGE.messages, PAGE.bytes, ({ size }) => size))
+        confirmed += await this.sendPage(page.filter(reachable), selection.eager, silent);
+    } while (entries.length === PAGE.messages);
+    return confirmed;
+  }
+
+  private async sendPage(page: readonly Entry[], eager: boolean, silent: Set<string>): Promise<number> {
+    const taken = this.stopped ? [] : this.inFlight.take(page);
+    if (taken.length === 0) return 0;
+    const unsent = new Map(taken.map((entry) => [entry.transactionId + entry.ordinal, entry]));
+    const failures = new Map<string, Entry[]>();
+    const send = async (stored: StoredMessage): Promise<void> => {
+      const key = stored.transactionId + stored.ordinal;
+      try {
+        await this.sender.send(stored.message);
+        unsent.delete(key);
+        this.inFlight.confirm([stored]);
+      } catch (error) {
+        if (error instanceof BrokerUnavailableError) silent.add(stored.message.broker);
+        const reason = headerText(errorMessage(error)) || 'The send failed';
+        failures.set(reason, [...(failures.get(reason) ?? []), unsent.get(key) as Entry]);
+      }
+    };
+    try {
+      await Promise.all((await this.outbox.lease(taken, eager)).map(send));
+      for (const [reason, entries] of failures) {
+        await this.outbox.fail(entries, reason);
+        if (entries.some(({ error }) => error !== reason)) this.onFailure(entries, reason);
+      }
+      await this.inFlight.confirmed.flush();
+      return taken.length - unsent.size;
+    } finally {
+      this.inFlight.drop([...unsent.values()]);
+    }
+  }
+}
