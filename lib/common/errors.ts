@@ -32,3 +32,23 @@ export class HandlerTimeoutError extends Error {
 export class RolledBackError extends Error {
   override readonly name = 'RolledBackError';
 }
+
+/** No reply came within a request's `timeout`. The request may still be handled. */
+export class RequestTimeoutError extends Error {
+  override readonly name = 'RequestTimeoutError';
+}
+
+/** The replier dead-lettered the request. */
+export class RequestFailedError extends Error {
+  override readonly name = 'RequestFailedError';
+
+  constructor(
+    message: string,
+    /** The `mdb_reason` of the dead message. */
+    readonly reason: string | undefined,
+    /** The name of the error that the replier's handler threw. */
+    readonly errorType: string | undefined,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,120 @@
+import { HandlerTimeoutError } from '../../common/errors.js';
+import type { Claim, DeliveryLog } from '../../transaction/delivery-log.js';
+import { UnitOfWork } from '../../transaction/unit-of-work.js';
+import { place } from '../batch/place.js';
+import type { EndpointScope } from '../endpoint-scope.js';
+import { AMBIGUOUS, deadLetterOf } from '../failure/dead-letter.js';
+import { CRASHES_TO_DIE, CrashedError } from '../failure/redelivery-policy.js';
+import type { HeldMessage } from '../held-message.js';
+import type { Job } from '../scheduling/job.js';
+import { CallContext } from './call-context.js';
+import type { Ending } from './delivery-path.js';
+import { reply } from './reply.js';
+
+/** One transaction's worth of handler calls: one for each job, in turn. */
+export class Attempt implements Ending {
+  readonly log: DeliveryLog;
+  readonly unit: UnitOfWork;
+  readonly messages: readonly HeldMessage[];
+  readonly claimed: readonly HeldMessage[];
+  claims: readonly Claim[] = [];
+  /** After a failure: the job that was running, and the message that was being folded, if any. */
+  currentJob: Job | undefined;
+  currentMessage: HeldMessage | undefined;
+  private controller: AbortController | undefined;
+  private rejectCall: ((reason: Error) => void) | undefined;
+
+  constructor(
+    private readonly scope: EndpointScope,
+    readonly jobs: readonly Job[],
+    readonly worked: () => void,
+    readonly persists: () => boolean,
+  ) {
+    this.log = scope.log;
+    this.unit = new UnitOfWork(scope.sender, scope.settings.name);
+    this.messages =
+      jobs.length === 1 && jobs[0] ? jobs[0].messages : jobs.flatMap(({ messages }) => messages);
+    this.claimed = this.messages;
+  }
+
+  async work(claims: readonly Claim[]): Promise<void> {
+    this.claims = claims;
+    let position = 0;
+    for (const job of this.jobs) {
+      this.controller?.signal.throwIfAborted();
+      const fresh = job.messages.filter((message) => this.admit(message, claims[position++]));
+      if (!fresh[0]) continue;
+      this.currentJob = job;
+      const result = await this.call(job, fresh[0], fresh);
+      if (this.unit.doom) throw this.unit.doom;
+      if (!this.scope.settings.batch) reply(this.scope, this.unit, fresh[0], result);
+      this.currentJob = undefined;
+    }
+    this.controller?.signal.throwIfAborted();
+    this.unit.close();
+  }
+
+  /** Rolls back at once. The handler may run on, but nothing that it does takes effect. */
+  abort(reason: Error): void {
+    if (this.unit.state !== 'open') return;
+    this.unit.end('rolled-back');
+    this.rejectCall?.(reason);
+    (this.controller ??= new AbortController()).abort(reason);
+  }
+
+  private readonly signal = (): AbortSignal => (this.controller ??= new AbortController()).signal;
+
+  private admit(message: HeldMessage, claim: Claim | undefined): boolean {
+    if (claim === 'ambiguous') this.unit.outgoing.push(...deadLetterOf(this.scope, message, AMBIGUOUS));
+    if (claim !== 'claimed') return false;
+    // Judged only now, since a message that was committed before the crash is a mere duplicate.
+    if (message.crashes >= CRASHES_TO_DIE) throw new CrashedError(message.crashes);
+    return true;
+  }
+
+  private call(job: Job, first: HeldMessage, messages: HeldMessage[]): Promise<unknown> {
+    const { scope, unit, signal } = this;
+    const { name, timeout } = scope.settings;
+    return new Promise((resolve, reject) => {
+      const bodies: unknown[] = [];
+      const input = unit.run(() => this.inputOf(job, messages, bodies));
+      const context = new CallContext({ scope, unit, job, first, messages, bodies, signal });
+
+      const startedAt = performance.now();
+      const timeOut = (): void =>
+        this.abort(new HandlerTimeoutError(`Endpoint "${name}" ran past its timeout of ${timeout} ms.`));
+      const cancelTimer = timeout === undefined ? undefined : scope.clock.after(timeout, timeOut);
+      const end = (settle: (outcome: unknown) => void, outcome: unknown): void => {
+        cancelTimer?.();
+        scope.statistics.handlerTime.record(performance.now() - startedAt);
+        settle(outcome);
+      };
+      const fail = (error: unknown): void => end(reject, error);
+      this.rejectCall = (reason) => (cancelTimer?.(), reject(reason));
+      try {
+        Promise.resolve(unit.run(() => scope.handler(input, context))).then(
+          (result) => end(resolve, result),
+          fail,
+        );
+      } catch (error) {
+        fail(error);
+      }
+    });
+  }
+
+  /** Fills `bodies`, and returns the handler's first argument. Each attempt folds afresh. */
+  private inputOf(job: Job, messages: HeldMessage[], bodies: unknown[]): unknown {
+    const { batch } = this.scope.settings;
+    let aggregate: unknown;
+    for (const message of messages) {
+      this.currentMessage = message;
+      if (batch && job.completedBy === 'isolation') place(message, batch, () => []);
+      const body = message.takeBody();
+      bodies.push(body);
+      aggregate = batch?.aggregationStrategy?.(aggregate, body, message.delivery.headers);
+    }
+    this.currentMessage = undefined;
+    if (!batch) return bodies[0];
+    return batch.aggregationStrategy ? aggregate : [...bodies];
+  }
+}

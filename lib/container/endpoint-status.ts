@@ -1,0 +1,161 @@
+import { ConfigurationError } from '../common/errors.js';
+import { formatAddress } from '../message/address.js';
+import type { Consumer } from './consumer.js';
+import type { Worker } from './delivery/worker.js';
+import type { EndpointScope } from './endpoint-scope.js';
+import type { EndpointState } from './events.js';
+import type { CircuitBreaker, CircuitState } from './failure/circuit-breaker.js';
+import type { DatabaseOutage } from './failure/database-outage.js';
+import type { EndpointCounts, LastError, Percentiles } from './statistics.js';
+import { prefetchFor } from './window.js';
+
+export interface Condition {
+  readonly state: EndpointState;
+  /** What keeps it from doing its work. Health is down while there is one. */
+  readonly problem?: string;
+}
+
+export interface PoolStatus {
+  readonly maxSize: number;
+  readonly busy: number;
+  readonly free: number;
+  /** Messages, or batches, that wait for a slot. */
+  readonly waiting: number;
+  /** How long the first of them has waited. */
+  readonly longestWait: number;
+  readonly maxWaitTime: number;
+  readonly saturated: boolean;
+  /** Connections to the broker that it consumes on. */
+  readonly connections: number;
+}
+
+export interface WindowStatus {
+  /** Messages delivered and not yet acknowledged. */
+  readonly held: number;
+  readonly prefetch: number;
+  readonly bytes: number;
+  readonly awaitingRedelivery: number;
+  readonly full: boolean;
+}
+
+export interface EndpointStatus extends Condition {
+  readonly name: string;
+  readonly destination: string;
+  readonly broker: string;
+  readonly subscription: string | undefined;
+  readonly partition: string | undefined;
+  /** Undefined without the `circuitBreaker` option. */
+  readonly circuit: CircuitState | undefined;
+  /** The options in force. A function is shown as `[function]`. */
+  readonly options: Readonly<Record<string, unknown>>;
+  readonly pool: PoolStatus;
+  readonly window: WindowStatus;
+  readonly counts: Readonly<EndpointCounts>;
+  /** Messages completed a second, over the last ten seconds. */
+  readonly rate: number;
+  /** Milliseconds, over the last 1,024 calls. */
+  readonly handlerTime: Percentiles;
+  readonly poolWait: Percentiles;
+  readonly lastError: LastError | undefined;
+}
+
+export interface EndpointParts {
+  readonly scope: EndpointScope;
+  readonly intent: 'none' | 'run' | 'pause' | 'stop';
+  readonly outage: DatabaseOutage;
+  readonly breaker: CircuitBreaker;
+  readonly worker: Worker;
+  readonly consumer: Consumer | undefined;
+  readonly feed: EndpointParts | undefined;
+}
+
+export function conditionOf({
+  scope,
+  intent,
+  outage,
+  breaker,
+  worker,
+  consumer,
+  feed,
+}: EndpointParts): Condition {
+  const { settings, brokers } = scope;
+  if (!settings.enabled) return { state: 'disabled' };
+  if (intent !== 'run')
+    return { state: ({ none: 'starting', pause: 'paused', stop: 'stopped' } as const)[intent] };
+  if (outage.problem) return { state: 'suspended', problem: outage.problem };
+  if (breaker.state === 'open') return { state: 'circuit-open' };
+
+  const broker = brokers.get(settings.broker);
+  if (!broker.traits) {
+    const { url, error = 'it has not answered yet' } = broker.status();
+    return { state: 'suspended', problem: `The broker at ${url} is unavailable: ${error}` };
+  }
+  const subscription = consumer?.state;
+  if (subscription?.state === 'down') {
+    const { cause } = subscription;
+    return { state: cause instanceof ConfigurationError ? 'failed' : 'suspended', problem: cause.message };
+  }
+  const fed = feed && conditionOf(feed);
+  if (fed?.problem) return fed;
+  const state = subscription?.state === 'standby' ? 'standby' : subscription ? 'running' : 'starting';
+  return { state, problem: worker.failures.problem };
+}
+
+export function statusOf(parts: EndpointParts): EndpointStatus {
+  const { scope, breaker, worker, consumer, feed } = parts;
+  const { name, address, broker, partition, maxWaitTime, circuitBreaker } = scope.settings;
+  const { statistics } = scope;
+  const { size, busy, waiting, longestWait, held } = worker.schedule.pool;
+  const window = consumer?.closed ? undefined : consumer?.intake.window;
+  const prefetch = consumer?.prefetch ?? prefetchFor(scope.settings, size);
+  return {
+    name,
+    destination: formatAddress(address),
+    broker,
+    subscription: address.kind === 'subscription' ? address.subscription : undefined,
+    partition,
+    ...conditionOf(parts),
+    circuit: circuitBreaker && breaker.state,
+    options: optionsOf(scope, size, prefetch),
+    pool: {
+      maxSize: size,
+      busy,
+      free: Math.max(size - busy, 0),
+      waiting,
+      longestWait,
+      maxWaitTime,
+      saturated: !held && longestWait > maxWaitTime,
+      connections: [consumer, feed?.consumer].filter((each) => each?.state?.state === 'active').length,
+    },
+    window: {
+      held: window?.count ?? 0,
+      prefetch,
+      bytes: window?.bytes ?? 0,
+      awaitingRedelivery: worker.schedule.sleeping,
+      full: window?.full ?? false,
+    },
+    counts: { ...statistics.counts },
+    rate: statistics.rate(),
+    handlerTime: statistics.handlerTime.percentiles(),
+    poolWait: statistics.poolWait.percentiles(),
+    lastError: statistics.lastError,
+  };
+}
+
+function optionsOf(
+  { settings }: EndpointScope,
+  maxPoolSize: number,
+  prefetch: number,
+): Record<string, unknown> {
+  const { name, address, partition, deadMessageDestination, ...options } = settings;
+  const inForce = {
+    ...options,
+    destination: formatAddress(address),
+    deadMessageDestination: formatAddress(deadMessageDestination),
+    maxPoolSize,
+    prefetch,
+  };
+  const show = (_key: string, value: unknown): unknown =>
+    typeof value === 'function' ? '[function]' : value;
+  return JSON.parse(JSON.stringify(inForce, show)) as Record<string, unknown>;
+}

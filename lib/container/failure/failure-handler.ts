@@ -1,0 +1,153 @@
+import { backoff } from '../../common/backoff.js';
+import { errorMessage } from '../../common/describe-error.js';
+import { BrokerUnavailableError, DatabaseUnavailableError } from '../../common/errors.js';
+import { formatAddress } from '../../message/address.js';
+import type { Attempt } from '../delivery/attempt.js';
+import { InterruptedError } from '../delivery/confirm.js';
+import type { EndpointScope } from '../endpoint-scope.js';
+import type { HeldMessage, Verdict } from '../held-message.js';
+import type { Job } from '../scheduling/job.js';
+import type { Schedule } from '../scheduling/schedule.js';
+import type { CircuitBreaker } from './circuit-breaker.js';
+import type { DatabaseOutage } from './database-outage.js';
+import { canRequeue, shouldPark } from './parking.js';
+import { decide, defaultWait, waitAfter } from './redelivery-policy.js';
+import { type Departure, sendAway } from './send-away.js';
+
+/** A job that keeps breaking a healthy database's connection is at fault after all. */
+const FREE_OUTAGES = 10;
+const BROKER_OUTAGE_WAIT = 1000;
+
+/** Finds who is to blame for a failed attempt, and carries out what the redelivery policy decides. */
+export class FailureHandler {
+  private readonly refusals = new Map<Job, { count: number; problem: string }>();
+
+  constructor(
+    private readonly scope: EndpointScope,
+    private readonly schedule: Schedule,
+    private readonly outage: DatabaseOutage,
+    private readonly breaker: CircuitBreaker,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** Set while a message stays on the broker because its dead copy is refused. */
+  get problem(): string | undefined {
+    for (const [job, { problem }] of this.refusals) {
+      if (!job.stale) return problem;
+      this.refusals.delete(job);
+    }
+    return undefined;
+  }
+
+  async handle({ jobs, messages, currentJob, currentMessage }: Attempt, error: unknown): Promise<void> {
+    const { brokers, statistics } = this.scope;
+    if (error instanceof DatabaseUnavailableError && jobs.every((job) => ++job.outages <= FREE_OUTAGES)) {
+      void this.outage.report();
+      return this.schedule.runAgain(jobs);
+    }
+    // The process has survived these starts.
+    const started = messages.filter(({ remembered }) => remembered);
+    if (started.length > 0) await this.record(started);
+
+    if (error instanceof InterruptedError) return this.schedule.runAgain(jobs);
+    statistics.failed(error);
+    if (error instanceof BrokerUnavailableError && !brokers.names.every((name) => brokers.isUp(name))) {
+      return jobs.forEach((job) => this.schedule.runLater(job, BROKER_OUTAGE_WAIT));
+    }
+
+    const blamed = jobs.length === 1 ? jobs[0] : currentJob;
+    // Those that succeeded commit by themselves next. With no one to blame, smaller groups will find it.
+    const proven = blamed ? jobs.slice(0, jobs.indexOf(blamed)) : jobs;
+    for (const job of proven) job.company = blamed ? proven.length : Math.floor(jobs.length / 2);
+    this.schedule.runAgain(jobs.filter((job) => job !== blamed));
+    if (blamed) await this.blame(blamed, error, currentMessage);
+  }
+
+  async deadLetter(job: Job, verdict: Verdict): Promise<void> {
+    job.verdict = verdict;
+    try {
+      await this.sendAway(job, { verdict });
+      if (this.refusals.delete(job)) this.onChange();
+    } catch (error) {
+      if (error instanceof DatabaseUnavailableError) void this.outage.report();
+      if (error instanceof DatabaseUnavailableError || error instanceof InterruptedError) {
+        return this.schedule.runAgain([job]);
+      }
+      const count = (this.refusals.get(job)?.count ?? 0) + 1;
+      const destination = formatAddress(this.scope.settings.deadMessageDestination);
+      const problem =
+        `Message ${job.messages[0].id} stays on the broker, because its dead copy to "${destination}" ` +
+        `is refused: ${errorMessage(error)}`;
+      this.refusals.set(job, { count, problem });
+      this.schedule.runLater(job, backoff(count, 1000, 60_000));
+      this.onChange();
+    }
+  }
+
+  private async blame(job: Job, error: unknown, culprit: HeldMessage | undefined): Promise<void> {
+    const { messages, attempts } = job;
+    const failure = { error, attempts, size: messages.length, culprit: culprit && messages.indexOf(culprit) };
+    const decision = decide(failure, this.scope.settings.redeliveryAttempts);
+    if (decision.action === 'split') return this.schedule.finish(job, job.split(decision.cuts));
+
+    job.company = 1;
+    const ownFault = decision.action === 'dead-letter' && decision.reason !== 'attempts-exhausted';
+    const circuit = ownFault || messages.length > 1 ? 'closed' : this.breaker.failed(messages[0].id);
+    if (circuit === 'open') return this.schedule.runAgain([job]);
+    // A failed probe goes to the back, so that one bad message can't keep the circuit open.
+    if (circuit === 'half-open' && canRequeue(this.scope, job)) return this.park(job, 0);
+
+    for (const message of messages) message.attempts++;
+    if (decision.action === 'redeliver') return this.redeliver(job, error);
+    if (job.stale) await this.record(messages);
+    return this.deadLetter(job, { reason: decision.reason, error });
+  }
+
+  private async redeliver(job: Job, error: unknown): Promise<void> {
+    const { settings, statistics, events } = this.scope;
+    const { messages, attempts: attempt } = job;
+    const wait = this.waitAfter(attempt, error);
+    statistics.counts.redelivered += messages.length;
+    events.emit('redelivery', {
+      endpoint: settings.name,
+      ids: messages.map(({ id }) => id),
+      attempt,
+      wait,
+      error,
+    });
+    if (shouldPark(this.scope, job, wait, this.schedule.sleeping)) return this.park(job, wait);
+    await this.record(messages);
+    this.schedule.runLater(job, wait);
+  }
+
+  /** If the copy can't be made, the message waits here instead. */
+  private park(job: Job, wait: number): Promise<void> {
+    return this.sendAway(job, { wait }).catch(() => this.schedule.runLater(job, wait));
+  }
+
+  private async sendAway(job: Job, departure: Departure): Promise<void> {
+    const persists = (): boolean => !job.stale && !this.schedule.pool.held;
+    // The original of a stale job comes back, and a copy would double it. A broadcast's does not.
+    if (!job.stale || this.scope.settings.address.kind === 'topic') {
+      await sendAway(this.scope, job.messages[0], departure, persists);
+    }
+    this.schedule.finish(job);
+  }
+
+  /** The count in memory is right either way, so a database that is out stops nothing here. */
+  private async record(messages: readonly HeldMessage[]): Promise<void> {
+    for (const message of messages) message.remembered = true;
+    await this.scope.log.recordFailure(messages).catch(() => void this.outage.report());
+  }
+
+  private waitAfter(attempt: number, error: unknown): number {
+    const { settings, events } = this.scope;
+    try {
+      return waitAfter(attempt, error, settings);
+    } catch (cause) {
+      const message = `redeliveryInterval failed, so the default is used: ${errorMessage(cause)}.`;
+      events.emit('warning', { endpoint: settings.name, message });
+      return defaultWait(attempt);
+    }
+  }
+}

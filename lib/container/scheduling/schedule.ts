@@ -1,0 +1,78 @@
+import type { CancelTimer } from '../../common/clock.js';
+import type { EndpointScope } from '../endpoint-scope.js';
+import type { Job } from './job.js';
+import { Lanes } from './lanes.js';
+import { Pool, type RunJobs } from './pool.js';
+
+/**
+ * Knows where each of an endpoint's jobs is: behind its keys, waiting for the pool, active, or asleep
+ * until its redelivery. An active job comes back through `finish`, `runAgain` or `runLater`.
+ */
+export class Schedule {
+  readonly pool: Pool;
+  private readonly lanes = new Lanes();
+  private readonly active = new Set<Job>();
+  private readonly asleep = new Map<Job, CancelTimer>();
+
+  constructor(
+    private readonly scope: EndpointScope,
+    run: RunJobs,
+    private readonly onDrained: () => void,
+  ) {
+    this.pool = new Pool(scope, (jobs, freeSlot) => {
+      for (const job of jobs) this.active.add(job);
+      run(jobs, freeSlot);
+    });
+  }
+
+  get drained(): boolean {
+    return this.active.size === 0;
+  }
+
+  get sleeping(): number {
+    return this.asleep.size;
+  }
+
+  add(job: Job): void {
+    if (this.lanes.join(job)) this.pool.add(job);
+  }
+
+  /** The job is over, or goes on as its `parts`. */
+  finish(job: Job, parts?: readonly Job[]): void {
+    this.active.delete(job);
+    if (parts && !job.stale) this.pool.addFirst(this.lanes.leave(job, parts));
+    else if (job.keys.size > 0) for (const next of this.lanes.leave(job)) this.pool.add(next);
+    if (this.pool.held && this.drained) this.onDrained();
+  }
+
+  runAgain(jobs: readonly Job[]): void {
+    this.putAside(jobs, (current) => this.pool.addFirst(current));
+  }
+
+  runLater(job: Job, wait: number): void {
+    const wake = (): void => {
+      this.asleep.delete(job);
+      this.pool.addFirst([job]);
+    };
+    job.slept += wait;
+    this.putAside([job], () => this.asleep.set(job, this.scope.clock.after(wait, wake)));
+  }
+
+  /** For when the broker has taken its messages back. */
+  dropWaiting(): void {
+    this.pool.clear();
+    this.asleep.forEach((cancel) => cancel());
+    this.asleep.clear();
+    this.lanes.keepOnly(this.active);
+  }
+
+  private putAside(jobs: readonly Job[], keep: (current: Job[]) => void): void {
+    const current = jobs.filter((job) => !job.stale);
+    for (const job of jobs) {
+      if (job.stale) this.finish(job);
+      else this.active.delete(job);
+    }
+    if (current.length > 0) keep(current);
+    if (this.pool.held && this.drained) this.onDrained();
+  }
+}

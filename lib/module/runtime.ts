@@ -1,0 +1,183 @@
+import { Logger } from '@nestjs/common';
+import type { BrokerSettings } from '../broker/broker-settings.js';
+import type { Broker } from '../broker/broker.js';
+import { Brokers } from '../broker/brokers.js';
+import { MemoryBroker } from '../broker/memory/memory-broker.js';
+import { StompBroker } from '../broker/stomp/stomp-broker.js';
+import { type Clock, systemClock } from '../common/clock.js';
+import { errorMessage } from '../common/describe-error.js';
+import { ConfigurationError } from '../common/errors.js';
+import { suggestName } from '../common/suggest-name.js';
+import type { Handler } from '../container/delivery/message-context.js';
+import type { ContainerScope } from '../container/endpoint-scope.js';
+import { Endpoint } from '../container/endpoint.js';
+import { Endpoints } from '../container/endpoints.js';
+import { ContainerEvents } from '../container/events.js';
+import { MessageDrivenContainer } from '../container/message-driven-container.js';
+import { Solitude } from '../container/scheduling/solitude.js';
+import { DEFAULT_BROKER, type OutgoingMessage } from '../message/message.js';
+import { logEvents } from '../monitoring/event-log.js';
+import { MessageProducer } from '../producer/message-producer.js';
+import { Outbound } from '../producer/outbound.js';
+import { Partitions } from '../producer/partitions.js';
+import { Requests } from '../producer/requests.js';
+import { DatabaseTransactions } from '../transaction/database-transactions.js';
+import type { Transactions } from '../transaction/transactions.js';
+import { resolveDataSource } from './data-source.js';
+import { before } from './lifecycle.js';
+import type { FindProvider } from './find-provider.js';
+import type { ModuleSettings } from './options/module-schema.js';
+import { type EndpointDeclaration, resolveEndpoint } from './options/resolve-endpoint.js';
+
+/** What a test harness swaps. */
+export interface RuntimeOverrides {
+  readonly clock?: Clock;
+  readonly parking?: boolean;
+  createBroker?(settings: BrokerSettings): Broker;
+}
+
+/** Builds one application's brokers, log, container and producer, and starts and stops them in order. */
+export class Runtime {
+  readonly logger = new Logger('MessageDriven');
+  readonly events = new ContainerEvents((name, error) =>
+    this.logger.error(`A listener for "${name}" failed: ${errorMessage(error)}`),
+  );
+  readonly endpoints = new Endpoints();
+  readonly clock: Clock;
+  readonly brokers: Brokers;
+  readonly partitions: Partitions;
+  readonly outbound: Outbound;
+  readonly requests: Requests;
+  readonly producer = new MessageProducer(this);
+  readonly container = new MessageDrivenContainer(this);
+  readonly partition: string | undefined;
+  transactions: Transactions | undefined;
+  connected = false;
+  private database: ContainerScope['database'];
+  private readonly solitude = new Solitude(systemClock);
+  private readonly origins = new Map<string, string>();
+  private connecting: Promise<void> | undefined;
+  private draining: Promise<void> | undefined;
+  private leavingDatabase: Promise<void> | undefined;
+
+  constructor(
+    readonly settings: ModuleSettings,
+    private readonly findProvider: FindProvider,
+    private readonly overrides: RuntimeOverrides = {},
+  ) {
+    this.clock = overrides.clock ?? systemClock;
+    this.partition = settings.partition;
+    this.partitions = new Partitions(settings.partitioning, settings.partition);
+    const named = Object.entries({ [DEFAULT_BROKER]: settings, ...settings.brokers });
+    const brokers = new Map(named.map(([name, options]) => [name, this.createBroker({ ...options, name })]));
+    this.brokers = new Brokers(brokers, (message, refusal) => this.onSent(message, refusal));
+    this.outbound = new Outbound(this.brokers, this);
+    this.requests = new Requests(this.brokers, this.clock);
+    logEvents(this.events, this.logger);
+  }
+
+  /** Connects to the brokers and opens the log, so that messages can be sent. */
+  connect(): Promise<void> {
+    return (this.connecting ??= this.orClose(async () => {
+      const transactions = this.openTransactions();
+      await this.brokers.start((status) => {
+        this.events.emit('connection', status);
+        for (const endpoint of this.endpoints.all) endpoint.update();
+        if (status.state === 'connected' && this.connected) this.container.recover().catch(() => {});
+      });
+      await transactions?.start();
+      this.transactions = transactions;
+      this.connected = true;
+    }));
+  }
+
+  /** Call it after `connect`. */
+  register(declaration: EndpointDeclaration, handler: Handler): void {
+    const settings = resolveEndpoint(declaration, this.settings, this.partitions);
+    const other = this.origins.get(settings.name);
+    if (other !== undefined) {
+      throw new ConfigurationError(
+        `Two endpoints are named "${settings.name}": ${other} and ${declaration.origin}. Give one of them another ` +
+          '"name" or, if they are one class, list it in one module only.',
+      );
+    }
+    this.origins.set(settings.name, declaration.origin);
+    const { brokers, outbound: sender, database, clock, events, solitude } = this;
+    const scope = {
+      brokers,
+      sender,
+      database,
+      clock,
+      events,
+      solitude,
+      parking: this.overrides.parking ?? true,
+    };
+    this.endpoints.add(new Endpoint(scope, settings, handler));
+  }
+
+  /** Starts consuming. */
+  activate(): Promise<void> {
+    return this.orClose(async () => {
+      const unknown = Object.keys(this.settings.endpoints).find((name) => !this.origins.has(name));
+      if (unknown !== undefined && this.settings.consume) {
+        const fix = suggestName(unknown, [...this.origins.keys()]);
+        throw new ConfigurationError(
+          `MessageDrivenModule: "endpoints" names "${unknown}", which is no endpoint. ${fix}`,
+        );
+      }
+      await this.endpoints.start();
+    });
+  }
+
+  /** Stops consuming. Messages can still be sent. */
+  drain(): Promise<void> {
+    return (this.draining ??= this.endpoints.stop(this.settings.endpointReleaseTimeout));
+  }
+
+  async close(): Promise<void> {
+    await this.leaveDatabase();
+    this.requests.close();
+    await this.brokers.close();
+  }
+
+  /** Nest calls no shutdown hook after a failed start, and an open socket would keep the process alive. */
+  async orClose(start: () => Promise<void>): Promise<void> {
+    try {
+      await start();
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
+  }
+
+  private createBroker(settings: BrokerSettings): Broker {
+    if (this.overrides.createBroker) return this.overrides.createBroker(settings);
+    return MemoryBroker.serves(settings.url) ? new MemoryBroker(settings) : new StompBroker(settings);
+  }
+
+  private openTransactions(): Transactions | undefined {
+    const { application, partition, transactions: options } = this.settings;
+    if (this.settings.dataSource === undefined || application === undefined) return undefined;
+    const dataSource = resolveDataSource(this.settings.dataSource, this.findProvider);
+    const transactions = new DatabaseTransactions({
+      dataSource,
+      settings: { ...options, application, partition },
+      send: (message) => this.brokers.send(message),
+      isUp: (broker) => this.brokers.isUp(broker),
+      logger: this.logger,
+    });
+    this.database = { log: transactions.log, manager: dataSource.manager };
+    // Whoever closes the data source may do so before this module's own hook.
+    before(dataSource, 'destroy', () => this.leaveDatabase());
+    return transactions;
+  }
+
+  private leaveDatabase(): Promise<void> {
+    return (this.leavingDatabase ??= this.drain().then(() => this.transactions?.stop()));
+  }
+
+  private onSent(message: OutgoingMessage, refusal: Error | undefined): void {
+    if (!refusal) return this.events.emit('sent', message);
+    this.events.emit('warning', { endpoint: undefined, message: `a reply was dropped: ${refusal.message}` });
+  }
+}

@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { LIMITS } from '../common/limits.js';
+import { suggestName } from '../common/suggest-name.js';
+import type { Address } from '../message/address.js';
+import { encodeBody } from '../message/encode-body.js';
+import { HEADER } from '../message/header-names.js';
+import { DEFAULT_BROKER, type OutgoingMessage } from '../message/message.js';
+import { parseAddress } from '../message/parse-address.js';
+import { checkHeaders, headerValue, usersHeaders } from './headers.js';
+import type { Partitions } from './partitions.js';
+import type { SendOptions } from './send-options.js';
+
+export interface Origin {
+  readonly now: number;
+  readonly partitions: Partitions;
+  readonly inHandler: boolean;
+}
+
+const KNOWN_OPTIONS: Record<keyof SendOptions, true> = {
+  headers: true,
+  id: true,
+  contentType: true,
+  correlationId: true,
+  replyTo: true,
+  type: true,
+  priority: true,
+  timeToLive: true,
+  delay: true,
+  source: true,
+  broker: true,
+  manager: true,
+  persistent: true,
+};
+
+const TEN_YEARS = 10 * 365 * 24 * 3600 * 1000;
+
+/** Builds the message that a call of `send` describes. Throws if no broker could take it. */
+export function compose(
+  destination: string,
+  value: unknown,
+  options: SendOptions,
+  origin: Origin,
+): OutgoingMessage {
+  checkOptionNames(options);
+  const address = parseAddress(destination);
+  const headers = usersHeaders(options.headers);
+  const { body, form, contentType } = encodeBody(value, options.contentType ?? headers['content-type']);
+  if (body.length > LIMITS.bodyBytes) {
+    throw new RangeError(
+      `the body has ${body.length} bytes, and the limit is ${LIMITS.bodyBytes}. Send less at once`,
+    );
+  }
+  headers['content-type'] = contentType;
+  addOptionHeaders(headers, options);
+
+  const partition = origin.partitions.route(address, value, headers, options.source, origin.inHandler);
+  if (partition !== undefined) headers[HEADER.partition] = partition;
+  checkHeaders(headers);
+
+  const delay = Math.ceil(numberOption('delay', options.delay, 0, TEN_YEARS) ?? 0);
+  const timeToLive = numberOption('timeToLive', options.timeToLive, 0, TEN_YEARS);
+  return {
+    broker: options.broker ?? DEFAULT_BROKER,
+    destination: partition === undefined ? address : origin.partitions.addressIn(partition, address),
+    headers,
+    body,
+    form,
+    persistent: options.persistent !== false,
+    // As in JMS, a time to live of 0 means for ever.
+    expiresAt: timeToLive ? origin.now + delay + Math.ceil(timeToLive) : undefined,
+    // `now` is rounded down to the millisecond.
+    notBefore: delay > 0 ? origin.now + delay + 1 : undefined,
+  };
+}
+
+function addOptionHeaders(headers: Record<string, string>, options: SendOptions): void {
+  const { id, correlationId, type, priority } = options;
+  const replyTo = options.replyTo ?? headers['reply-to'];
+  headers[HEADER.id] = id === undefined ? randomUUID() : chosenId(id);
+  if (id !== undefined) headers[HEADER.idChosen] = 'true';
+  if (correlationId !== undefined) headers['correlation-id'] = headerValue('correlationId', correlationId);
+  if (type !== undefined) headers['type'] = headerValue('type', type);
+  if (replyTo !== undefined) headers['reply-to'] = prefixed(parseAddress(replyTo));
+  const level = numberOption('priority', priority ?? headers['priority'], 0, 9);
+  if (level !== undefined) headers['priority'] = String(Math.round(level));
+}
+
+function chosenId(id: unknown): string {
+  // Some brokers trim a header, and the id must be the same on all.
+  const text = headerValue('id', id).trim();
+  if (text === '') throw new RangeError('the id is empty. Give one, or leave the option out');
+  return text;
+}
+
+function prefixed({ kind, name }: Address): string {
+  return kind === 'native' ? name : `/${kind}/${name}`;
+}
+
+export function numberOption(name: string, value: unknown, least: number, most: number): number | undefined {
+  if (value === undefined) return undefined;
+  const number = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
+  if (typeof number === 'number' && number >= least && number <= most) return number;
+  throw new RangeError(`"${name}" must be a number from ${least} to ${most}`);
+}
+
+/** A misspelt `delay` or `id` would silently weaken what the caller asked for. */
+function checkOptionNames(options: SendOptions): void {
+  for (const name in options) {
+    if (Object.hasOwn(KNOWN_OPTIONS, name)) continue;
+    throw new TypeError(`there is no option "${name}". ${suggestName(name, Object.keys(KNOWN_OPTIONS))}`);
+  }
+}

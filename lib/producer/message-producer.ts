@@ -1,0 +1,69 @@
+import type { Clock } from '../common/clock.js';
+import { errorMessage } from '../common/describe-error.js';
+import { SendRefusedError } from '../common/errors.js';
+import { headerText } from '../message/copies.js';
+import type { OutgoingMessage } from '../message/message.js';
+import { UnitOfWork } from '../transaction/unit-of-work.js';
+import { compose, numberOption } from './compose.js';
+import type { Outbound } from './outbound.js';
+import type { Partitions } from './partitions.js';
+import type { Requests } from './requests.js';
+import type { RequestOptions, SendOptions } from './send-options.js';
+
+export interface ProducerParts {
+  readonly outbound: Outbound;
+  readonly requests: Requests;
+  readonly partitions: Partitions;
+  readonly clock: Clock;
+  readonly connected: boolean;
+  /** For a send that comes before the module's own start. */
+  connect(): Promise<void>;
+}
+
+const REQUEST_TIMEOUT = 30_000;
+
+/** Sends messages. Inject it anywhere. */
+export class MessageProducer {
+  readonly #parts: ProducerParts;
+
+  constructor(parts: ProducerParts) {
+    this.#parts = parts;
+  }
+
+  /**
+   * Resolves when the broker has confirmed the message. In a handler or a database transaction it resolves
+   * earlier, and the message leaves only if that succeeds.
+   */
+  async send(destination: string, body: unknown, options: SendOptions = {}): Promise<void> {
+    if (!this.#parts.connected) await this.#parts.connect();
+    const pending = this.#parts.outbound.submit(this.#compose(destination, body, options), options.manager);
+    if (pending) await pending;
+  }
+
+  /** Resolves to the result of the destination's handler. The request leaves at once, also from a handler. */
+  async request<Reply = unknown>(
+    destination: string,
+    body: unknown,
+    options: RequestOptions<Reply> = {},
+  ): Promise<Reply> {
+    if (!this.#parts.connected) await this.#parts.connect();
+    const { timeout, body: format, ...sendOptions } = options;
+    const wait = numberOption('timeout', timeout, 1, Number.MAX_SAFE_INTEGER) ?? REQUEST_TIMEOUT;
+    const request = this.#compose(destination, body, sendOptions);
+    return UnitOfWork.outside(() => this.#parts.requests.ask(request, wait, format)) as Promise<Reply>;
+  }
+
+  #compose(destination: string, body: unknown, options: SendOptions): OutgoingMessage {
+    const { outbound, partitions, clock } = this.#parts;
+    let message: OutgoingMessage;
+    try {
+      const inHandler = outbound.currentUnit() !== undefined;
+      message = compose(destination, body, options, { now: clock.now(), partitions, inHandler });
+    } catch (cause) {
+      const reason = errorMessage(cause).replace(/[^.?]$/, '$&.');
+      throw new SendRefusedError(`Can't send to "${headerText(String(destination))}": ${reason}`, { cause });
+    }
+    outbound.check(message);
+    return message;
+  }
+}
