@@ -22,7 +22,11 @@ describeBrokers('a consumer', ({ url, family }) => {
 
   it.each([10, 50_000])('gets its prefetch and no more, of %i bytes each', async (size) => {
     const [broker, to, other] = [await connect(url), queue(), queue()];
-    await sendAll(broker, to, range(30).map((index) => index.padEnd(size)));
+    await sendAll(
+      broker,
+      to,
+      range(30).map((index) => index.padEnd(size)),
+    );
     const inbox = await listen(broker, to, { ack: false, prefetch: 10 });
     await inbox.received(10);
     await drain(broker, other);
@@ -35,7 +39,11 @@ describeBrokers('a consumer', ({ url, family }) => {
 
   it('fills a batch of 5,000 from a backlog before it acknowledges any', async () => {
     const [broker, to] = [await connect(url), queue()];
-    await sendAll(broker, to, range(5200).map((index) => index.padEnd(3000)));
+    await sendAll(
+      broker,
+      to,
+      range(5200).map((index) => index.padEnd(3000)),
+    );
     const inbox = await listen(broker, to, { ack: false, prefetch: 5000, batchSize: 5000 });
     // ActiveMQ would go on by itself after 30 s.
     const batch = [...(await inbox.received(5000, 20_000))];
@@ -49,7 +57,11 @@ describeBrokers('a consumer', ({ url, family }) => {
     const inbox = await listen(await connect(url, { heartbeat: 700 }), to);
     inbox.subscription.throttle(true);
     // More than the sockets hold, for longer than any broker waits for a heart-beat.
-    await sendAll(broker, to, range(24).map((index) => index.padEnd(1_000_000)));
+    await sendAll(
+      broker,
+      to,
+      range(24).map((index) => index.padEnd(1_000_000)),
+    );
     if (family !== 'memory') await new Promise((resolve) => setTimeout(resolve, 7000));
     expect(inbox.deliveries).toHaveLength(0);
     inbox.subscription.throttle(false);

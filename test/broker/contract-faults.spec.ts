@@ -23,7 +23,10 @@ describeBrokers(
       const sent = broker.send(message(to, 'waited'));
       proxy.refuse(false);
       await sent;
-      expect(broker.status()).toMatchObject({ state: 'connected', server: expect.stringMatching(/MQ.*\/[\d.]+$/) });
+      expect(broker.status()).toMatchObject({
+        state: 'connected',
+        server: expect.stringMatching(/MQ.*\/[\d.]+$/),
+      });
       expect(await drain(broker, to)).toEqual(['waited']);
     });
 
@@ -41,11 +44,14 @@ describeBrokers(
       const [broker, to] = [await connect(url), queue()];
       const forbidden = [queue('forbidden'), topic('forbidden')];
       const results = await Promise.allSettled(
-        range(600).map((body, index) => broker.send(message(index % 3 === 1 ? forbidden[index % 2]! : to, body))),
+        range(600).map((body, index) =>
+          broker.send(message(index % 3 === 1 ? forbidden[index % 2]! : to, body)),
+        ),
       );
       const refused = range(600).filter((_, index) => results[index]!.status === 'rejected');
       expect(refused).toEqual(range(600).filter((_, index) => index % 3 === 1));
-      for (const index of refused) expect((results[Number(index)] as any).reason).toBeInstanceOf(SendRefusedError);
+      for (const index of refused)
+        expect((results[Number(index)] as any).reason).toBeInstanceOf(SendRefusedError);
       expect(await drain(broker, to)).toEqual(range(600).filter((body) => !refused.includes(body)));
       expect(broker.changes.map(({ state }) => state)).toEqual(['connected']);
     });
@@ -62,7 +68,9 @@ describeBrokers(
         range(21).map((body) => broker.send(message(to, body, body === '10' ? { headers } : {}))),
       );
       expect(range(21).filter((_, index) => results[index]!.status === 'rejected')).toEqual(['10']);
-      expect(new Set(await drain(broker, to))).toEqual(new Set(['first', ...range(21).filter((body) => body !== '10')]));
+      expect(new Set(await drain(broker, to))).toEqual(
+        new Set(['first', ...range(21).filter((body) => body !== '10')]),
+      );
     });
 
     it.each([

@@ -40,7 +40,10 @@ describeBrokers('a message', ({ url, family }) => {
   it("gives a copy the producer's headers and no others", async () => {
     const headers = {
       ...Object.fromEntries(range(80).map((index) => [`h${index}`, index])),
-      ...Object.fromEntries([['__proto__', 'a'], ['hasOwnProperty', 'b']]),
+      ...Object.fromEntries([
+        ['__proto__', 'a'],
+        ['hasOwnProperty', 'b'],
+      ]),
       long: 'é'.repeat(2000),
       escapes: ' a:b\\n\r\ndestination:/queue/x\\ ',
       'odd:name': '',
@@ -112,7 +115,8 @@ describeBrokers('a message', ({ url, family }) => {
     const picking = listen(broker, to, { selector: "colour = 'red: dark'" });
     if (!typed) return expect(picking).rejects.toThrow(ConfigurationError);
     await picking;
-    for (const colour of ['blue', 'red: dark']) await broker.send(message(to, colour, { headers: { colour } }));
+    for (const colour of ['blue', 'red: dark'])
+      await broker.send(message(to, colour, { headers: { colour } }));
     await (await picking).received(1);
     await (await picking).close();
     expect([(await picking).bodies, await drain(broker, to)]).toEqual([['red: dark'], ['blue']]);
@@ -124,7 +128,9 @@ describeBrokers('a message', ({ url, family }) => {
       const [broker, to] = [await connect(url), queue()];
       const inboxes = [await listen(broker, to), await listen(broker, to)];
       const groups = range(60).map((index) => `g${Number(index) % 3}`);
-      await Promise.all(groups.map((JMSXGroupID) => broker.send(message(to, JMSXGroupID, { headers: { JMSXGroupID } }))));
+      await Promise.all(
+        groups.map((JMSXGroupID) => broker.send(message(to, JMSXGroupID, { headers: { JMSXGroupID } }))),
+      );
       await until(() => inboxes.flatMap((inbox) => inbox.bodies).length === 60);
       expect(inboxes.flatMap((inbox) => [...new Set(inbox.bodies)]).sort()).toEqual(['g0', 'g1', 'g2']);
     });

@@ -15,14 +15,18 @@ async function join(broker: Broker, address: SubscriptionAddress, selector?: str
       {
         onState,
         onDelivery: (each) =>
-          void broker.send(message(address, String(each.body))).then(() => each.ack(), () => {}),
+          void broker.send(message(address, String(each.body))).then(
+            () => each.ack(),
+            () => {},
+          ),
       },
     ),
   );
   return inbox;
 }
 
-const shared = (name: string, subscription: string) => ({ kind: 'subscription', name, subscription }) as const;
+const shared = (name: string, subscription: string) =>
+  ({ kind: 'subscription', name, subscription }) as const;
 
 describeBrokers('a topic', ({ url, family }) => {
   it('reaches every listener, and keeps nothing for one that comes later', async () => {
@@ -34,49 +38,53 @@ describeBrokers('a topic', ({ url, family }) => {
     expect(broker.traits!.canRequeue(news)).toBe(false);
   });
 
-  describe.each(family === 'activemq' ? ['news', 'VirtualTopic.news'] : ['news'])('named like %s', (prefix) => {
-    it('gives each message to one member of each subscription', async () => {
-      const [broker, news] = [await connect(url), topic(prefix)];
-      const [billing, audit] = [shared(news.name, 'billing.eu'), shared(news.name, 'audit')];
-      const members = [await join(broker, billing), await join(await connect(url), billing)];
-      const auditor = await join(broker, audit);
-      await sendAll(broker, news, range(200));
-      await until(() => members.flatMap((member) => member.bodies).length >= 200);
-      expect(members.flatMap((member) => member.bodies).sort()).toEqual(range(200).sort());
-      expect(members.every((member) => member.bodies.length > 0)).toBe(true);
+  describe.each(family === 'activemq' ? ['news', 'VirtualTopic.news'] : ['news'])(
+    'named like %s',
+    (prefix) => {
+      it('gives each message to one member of each subscription', async () => {
+        const [broker, news] = [await connect(url), topic(prefix)];
+        const [billing, audit] = [shared(news.name, 'billing.eu'), shared(news.name, 'audit')];
+        const members = [await join(broker, billing), await join(await connect(url), billing)];
+        const auditor = await join(broker, audit);
+        await sendAll(broker, news, range(200));
+        await until(() => members.flatMap((member) => member.bodies).length >= 200);
+        expect(members.flatMap((member) => member.bodies).sort()).toEqual(range(200).sort());
+        expect(members.every((member) => member.bodies.length > 0)).toBe(true);
 
-      expect(broker.traits!.canRequeue(billing)).toBe(true);
-      await broker.send(message(billing, 'again'));
-      await until(() => members.some((member) => member.bodies.includes('again')));
-      expect(await auditor.upToSentinel(broker, news)).toEqual(range(200));
-    });
+        expect(broker.traits!.canRequeue(billing)).toBe(true);
+        await broker.send(message(billing, 'again'));
+        await until(() => members.some((member) => member.bodies.includes('again')));
+        expect(await auditor.upToSentinel(broker, news)).toEqual(range(200));
+      });
 
-    it('keeps messages for a subscription while all its members are down', async () => {
-      const [first, second, news] = [await connect(url), await connect(url), topic(prefix)];
-      await join(first, shared(news.name, 'billing'));
-      await first.close();
-      await sendAll(second, news, range(30));
-      const inbox = await join(second, shared(news.name, 'billing'));
-      expect(await inbox.upToSentinel(second, news)).toEqual(range(30));
-    });
+      it('keeps messages for a subscription while all its members are down', async () => {
+        const [first, second, news] = [await connect(url), await connect(url), topic(prefix)];
+        await join(first, shared(news.name, 'billing'));
+        await first.close();
+        await sendAll(second, news, range(30));
+        const inbox = await join(second, shared(news.name, 'billing'));
+        expect(await inbox.upToSentinel(second, news)).toEqual(range(30));
+      });
 
-    const selects = family !== 'rabbitmq' && prefix === 'news';
-    it(selects ? "applies a subscription's selector" : 'refuses a selector', async () => {
-      const [broker, news] = [await connect(url), topic(prefix)];
-      const address = shared(news.name, 'reds');
-      const joining = join(broker, address, "colour = 'red'");
-      if (!selects) return expect(joining).rejects.toThrow(ConfigurationError);
-      const members = [await joining, await join(await connect(url), address, "colour = 'red'")];
-      const send = (to: any, body: string, colour: string) => broker.send(message(to, body, { headers: { colour } }));
-      await Promise.all(range(450).map((index) => send(news, index, 'blue')));
-      await Promise.all(range(40).map((index) => send(news, `red ${index}`, 'red')));
-      await send(address, 'red again', 'red');
-      await until(() => members.flatMap((member) => member.bodies).length >= 41);
-      const expected = [...range(40), 'again'].map((index) => `red ${index}`);
-      expect(members.flatMap((member) => member.bodies).sort()).toEqual(expected.sort());
-      expect(members.every((member) => member.bodies.length > 0)).toBe(true);
-    });
-  });
+      const selects = family !== 'rabbitmq' && prefix === 'news';
+      it(selects ? "applies a subscription's selector" : 'refuses a selector', async () => {
+        const [broker, news] = [await connect(url), topic(prefix)];
+        const address = shared(news.name, 'reds');
+        const joining = join(broker, address, "colour = 'red'");
+        if (!selects) return expect(joining).rejects.toThrow(ConfigurationError);
+        const members = [await joining, await join(await connect(url), address, "colour = 'red'")];
+        const send = (to: any, body: string, colour: string) =>
+          broker.send(message(to, body, { headers: { colour } }));
+        await Promise.all(range(450).map((index) => send(news, index, 'blue')));
+        await Promise.all(range(40).map((index) => send(news, `red ${index}`, 'red')));
+        await send(address, 'red again', 'red');
+        await until(() => members.flatMap((member) => member.bodies).length >= 41);
+        const expected = [...range(40), 'again'].map((index) => `red ${index}`);
+        expect(members.flatMap((member) => member.bodies).sort()).toEqual(expected.sort());
+        expect(members.every((member) => member.bodies.length > 0)).toBe(true);
+      });
+    },
+  );
 
   if (family === 'activemq') {
     it('has one holder of a feed, and another takes over what it left', async () => {

@@ -37,7 +37,15 @@ export function message(
   more: Partial<OutgoingMessage> = {},
 ): OutgoingMessage {
   const form = typeof body === 'string' ? 'text' : 'bytes';
-  return { broker: 'default', destination, headers: {}, body: Buffer.from(body), form, persistent: true, ...more };
+  return {
+    broker: 'default',
+    destination,
+    headers: {},
+    body: Buffer.from(body),
+    form,
+    persistent: true,
+    ...more,
+  };
 }
 
 export function sendAll(broker: Broker, to: Address, bodies: (string | Buffer)[]): Promise<unknown> {
@@ -45,7 +53,14 @@ export function sendAll(broker: Broker, to: Address, bodies: (string | Buffer)[]
 }
 
 export function createBroker(url: BrokerSettings['url'], more: Partial<BrokerSettings> = {}): Broker {
-  const settings = { name: 'default', url, heartbeat: 10_000, connectTimeout: 20_000, sendTimeout: 45_000, ...more };
+  const settings = {
+    name: 'default',
+    url,
+    heartbeat: 10_000,
+    connectTimeout: 20_000,
+    sendTimeout: 45_000,
+    ...more,
+  };
   const broker = MemoryBroker.serves(url) ? new MemoryBroker(settings) : new StompBroker(settings);
   afterTest(() => broker.close());
   return broker;

@@ -10,10 +10,11 @@ import { addressOf, cached, HOST, LOGIN, PASSCODE, type Recipe } from './recipe.
 const ARTEMIS = cached('artemis', 'bin', 'artemis');
 
 const ALL_BUT_SEND = ['createAddress', 'createDurableQueue', 'createNonDurableQueue', 'consume', 'browse'];
-const FORBIDDEN = `
-  <security-setting match="forbidden#">
-    ${ALL_BUT_SEND.map((type) => `<permission type="${type}" roles="amq"/>`).join('')}
-  </security-setting>`;
+const PERMISSIONS = ALL_BUT_SEND.map((type) => `<permission type="${type}" roles="amq"/>`).join('');
+// `#` stands for whole words, and `*` for at least one character.
+const FORBIDDEN = ['forbidden.#', 'forbidden*.#']
+  .map((match) => `<security-setting match="${match}">${PERMISSIONS}</security-setting>`)
+  .join('');
 
 export const artemis: Recipe = {
   isInstalled: () => existsSync(ARTEMIS),

@@ -65,11 +65,6 @@ export class Connection {
     if (this.isOpen) this.client.sendFrame(command, headers, onReceipt && { onReceipt }).end(payload);
   }
 
-  /** Rejects, with the connection ended, unless the broker confirms the frame in time. */
-  request(command: string, headers: FrameHeaders, timeout: number): Promise<void> {
-    return this.answered(timeout, (done) => this.send(command, headers, done));
-  }
-
   /** Writes now what would leave at the end of this turn of the event loop. */
   flush(): void {
     this.writer.flush();
@@ -91,7 +86,8 @@ export class Connection {
     this.client.destroy(cause);
   }
 
-  private async answered(timeout: number, ask: (done: () => void) => void): Promise<void> {
+  /** Rejects, with the connection ended, unless `ask` calls `done` in time. */
+  async answered(timeout: number, ask: (done: () => void) => void): Promise<void> {
     const timer = setTimeout(() => this.destroy(new Error(`no answer within ${timeout} ms`)), timeout);
     const answer = new Promise<undefined>((resolve) => ask(() => resolve(undefined)));
     const failure = await Promise.race([answer, this.ended]);

@@ -21,6 +21,7 @@ export class Consumer implements DeliveryOwner, Window {
   /** Arrived, and not yet handed to the listener. */
   private readonly held = new Denque<StompDelivery>();
   private heldBytes = 0;
+  private readonly ids: string[] = [];
   private readonly brake: ReadBrake;
   private onDelivery: ((delivery: Delivery) => void) | undefined;
   private throttled = false;
@@ -39,8 +40,16 @@ export class Consumer implements DeliveryOwner, Window {
   }
 
   subscribe(timeout: number): Promise<void> {
-    const headers = { ...this.plan.headers, id: 'main', ack: 'client-individual' };
-    return this.connection.request('SUBSCRIBE', headers, timeout);
+    const { headers, beside } = this.plan;
+    const consumers = [{ ...headers, id: 'main' }, ...(beside ? [beside] : [])];
+    return this.connection.answered(timeout, (done) => {
+      for (const each of consumers) this.addConsumer(each, each === consumers.at(-1) ? done : () => {});
+    });
+  }
+
+  addConsumer(headers: FrameHeaders & { id: string }, onReceipt?: () => void): void {
+    this.ids.push(headers.id);
+    this.connection.send('SUBSCRIBE', { ...headers, ack: 'client-individual' }, onReceipt);
   }
 
   deliverTo(onDelivery: (delivery: Delivery) => void): void {
@@ -65,7 +74,7 @@ export class Consumer implements DeliveryOwner, Window {
   /** Unsubscribing first hands back what is unacknowledged as undelivered, where the broker tells these apart. */
   close(): Promise<void> {
     this.connection.onMessage = () => {};
-    this.connection.send('UNSUBSCRIBE', { id: 'main' });
+    for (const id of this.ids) this.connection.send('UNSUBSCRIBE', { id });
     return this.connection.disconnect();
   }
 

@@ -6,6 +6,7 @@ import { refusal } from '../../check-message.js';
 import type { Connection } from '../connection/connection.js';
 import type { Frame, FrameHeaders } from '../wire/frame.js';
 import { escapeHeader } from '../wire/header-codec.js';
+import { GROUP_COPY, groupedApart, restoreGroup } from './activemq-groups.js';
 import type { Reading, SendPlan, SubscribePlan, Window } from './dialect.js';
 import { fromJavaUtf8 } from './java-utf8.js';
 import { isDelayed, pathOf, PlainDialect, queueOfSubscription, sendHeaders } from './plain-dialect.js';
@@ -24,7 +25,7 @@ export class ActiveMqDialect extends PlainDialect {
   }
 
   override ownsHeader(name: string): boolean {
-    return super.ownsHeader(name) || OWN_HEADER.test(name);
+    return super.ownsHeader(name) || name === GROUP_COPY || OWN_HEADER.test(name);
   }
 
   override objection({ headers }: OutgoingMessage): string | undefined {
@@ -42,7 +43,9 @@ export class ActiveMqDialect extends PlainDialect {
       const cause = "ActiveMQ ignores a delay unless its scheduler is on, and doesn't say whether it is";
       throw refusal(message, `${cause}. Set dataSource, so that the database holds the message`);
     }
-    return { headers: sendHeaders(message, destinationOf(message.destination)) };
+    const headers = sendHeaders(message, destinationOf(message.destination));
+    headers[GROUP_COPY] = message.headers['JMSXGroupID'];
+    return { headers };
   }
 
   override subscribePlan(request: SubscriptionRequest, connection: Connection): SubscribePlan {
@@ -68,11 +71,12 @@ export class ActiveMqDialect extends PlainDialect {
       headers.selector = undefined;
     }
     const destination = destinationOf(source);
-    const coax = destination.startsWith('/queue/') ? nudge(connection, destination, prefetch) : undefined;
-    return { headers: { ...headers, destination }, coax };
+    if (!destination.startsWith('/queue/')) return { headers: { ...headers, destination } };
+    return { ...groupedApart({ ...headers, destination }), coax: nudge(connection, destination, prefetch) };
   }
 
   override read({ headers, body }: Frame): Reading {
+    restoreGroup(headers);
     if (Number(headers['content-length']) === body.length) return { body, form: 'bytes', opaque: false };
     const opaque = body.length === 0 && headers['content-type'] === undefined;
     return { body: fromJavaUtf8(body), form: 'text', opaque };

@@ -3,7 +3,6 @@ import { ConfigurationError } from '../../../common/errors.js';
 import type { Address, SubscriptionAddress } from '../../../message/address.js';
 import type { OutgoingMessage } from '../../../message/message.js';
 import type { SubscriptionRequest } from '../../broker.js';
-import type { Connection } from '../connection/connection.js';
 import type { Frame, FrameHeaders } from '../wire/frame.js';
 import { ArtemisWindow } from './artemis-window.js';
 import type { Reading, SendPlan, SubscribePlan } from './dialect.js';
@@ -42,7 +41,7 @@ export class ArtemisDialect extends PlainDialect {
     return { headers };
   }
 
-  override subscribePlan(request: SubscriptionRequest, connection: Connection): SubscribePlan {
+  override subscribePlan(request: SubscriptionRequest): SubscribePlan {
     const { source, selector } = request;
     if (source.kind === 'feed')
       throw new ConfigurationError('Artemis shares subscriptions, and needs no feed.');
@@ -55,11 +54,10 @@ export class ArtemisDialect extends PlainDialect {
       const replyTo = source.kind === 'replies' ? `/topic/${address.name}` : undefined;
       return { ...this.window.fixed(headers), replyTo };
     }
-    if (address.kind === 'queue' || selector === undefined)
-      return this.window.growing(headers, request, connection);
+    if (address.kind === 'queue' || selector === undefined) return this.window.growing(headers, request);
     // Only a durable subscription gives its queue a filter. Connections with one client id share that queue.
     const durable = { ...headers, destination: address.name, 'durable-subscription-name': address.name };
-    return { ...this.window.growing(durable, request, connection), clientId: clientIdOf(address) };
+    return { ...this.window.growing(durable, request), clientId: clientIdOf(address) };
   }
 
   override read({ headers, body }: Frame): Reading {

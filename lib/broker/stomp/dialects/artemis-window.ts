@@ -1,5 +1,4 @@
 import type { SubscriptionRequest } from '../../broker.js';
-import type { Connection } from '../connection/connection.js';
 import type { FrameHeaders } from '../wire/frame.js';
 import type { SubscribePlan, Window } from './dialect.js';
 
@@ -21,20 +20,21 @@ export class ArtemisWindow {
     return { headers: withWindow(headers, WIDEST) };
   }
 
-  growing(headers: FrameHeaders, { prefetch }: SubscriptionRequest, connection: Connection): SubscribePlan {
+  growing(headers: FrameHeaders, { prefetch }: SubscriptionRequest): SubscribePlan {
     this.asking = false;
     if (this.oneConsumerOnly) return this.fixed(headers);
     this.bytes = Math.min(prefetch * GUESSED_MESSAGE_BYTES, WIDEST);
 
-    const coax = ({ count, bytes }: Window): void => {
+    const coax = (window: Window): void => {
+      const { count, bytes } = window;
       // Our count leaves out a byte of padding for each message.
       if (count >= prefetch || bytes + count < this.bytes || this.bytes >= WIDEST) return;
       const wanted = Math.max(Math.ceil((bytes / count) * prefetch * 1.1), 2 * this.bytes);
       const added = Math.min(wanted, WIDEST) - this.bytes;
       this.bytes += added;
       this.asking = true;
-      const another = { ...withWindow(headers, added), id: `wider-${this.bytes}`, ack: 'client-individual' };
-      connection.send('SUBSCRIBE', another, () => (this.asking = false));
+      const another = { ...withWindow(headers, added), id: `wider-${this.bytes}` };
+      window.addConsumer(another, () => (this.asking = false));
     };
     return { headers: withWindow(headers, this.bytes), coax };
   }

@@ -41,6 +41,8 @@ export interface SendPlan {
 
 export interface SubscribePlan {
   readonly headers: FrameHeaders;
+  /** A second consumer on the same connection. */
+  readonly beside?: FrameHeaders & { id: string };
   /** What CONNECT must say. */
   readonly clientId?: string;
   readonly replyTo?: string;
@@ -53,6 +55,8 @@ export interface Window {
   readonly count: number;
   readonly bytes: number;
   readonly arrivedSinceAck: number;
+  /** Adds a consumer whose messages are delivered like the first one's. */
+  addConsumer(headers: FrameHeaders & { id: string }, onReceipt?: () => void): void;
 }
 
 export interface Reading {

@@ -1,43 +1,45 @@
+import type { OutgoingMessage } from '../../../message/message.js';
 import { refusal } from '../../check-message.js';
 import { BrokerError } from '../connection/broker-error.js';
-import { type ProvenRoutes, routeOf } from './proven-routes.js';
-import type { SendQueue } from './send-queue.js';
+import type { Dialect } from '../dialects/dialect.js';
+import { routeOf } from './proven-routes.js';
+import type { PendingSend, SendQueue } from './send-queue.js';
+
+/** A broker that is shutting down may answer anything with an error, but it doesn't come back for more. */
+const ERRORS_TO_BELIEVE = 3;
+const SILENT_CLOSES_TO_BELIEVE = 5;
 
 /**
  * Decides what becomes of the sends that were in flight when a connection ended. Only one that was alone can
  * be found at fault, and the rest are sent again. True if a message was to blame, or may have been.
  */
-export function blame(queue: SendQueue, proven: ProvenRoutes, cause: Error): boolean {
-  const recalled = queue.recall();
+export function blame(recalled: PendingSend[], cause: Error, queue: SendQueue, dialect: Dialect): boolean {
   const answered = cause instanceof BrokerError;
-  for (const send of recalled) {
-    // A lost connection is most likely the network's doing, unless it happens again.
-    send.suspect ||= ++send.losses > 1 || answered;
-    proven.delete(send.message);
-  }
+  // A lost connection is most likely the network's doing, unless it happens again.
+  for (const send of recalled) send.suspect ||= ++send.losses > 1 || answered;
   const [send] = recalled;
-  if (!send || recalled.length > 1) return answered && recalled.length > 0;
+  if (!send) return false;
+  if (recalled.length > 1) return answered;
 
-  const { message } = send;
   send.strikes++;
-  if (answered && (cause.lasting || cause.full)) {
-    // The others for that destination would each cost a connection, and get the same answer.
-    const route = routeOf(message);
-    for (const other of queue.waiting.toArray()) {
-      if (routeOf(other.message) !== route) continue;
-      const words = `the broker said "${cause.message}"`;
-      const fix = 'Check the destination and the permissions of the login';
-      const error = cause.full
-        ? queue.unavailable(other.message, words)
-        : refusal(other.message, `${words}. ${fix}`);
-      queue.settle(other, error);
-    }
-  } else if (answered && send.strikes >= 3) {
-    // A broker that is shutting down may answer anything with an error, but it doesn't come back for more.
-    queue.settle(send, refusal(message, `the broker said "${cause.message}"`));
-  } else if (send.strikes >= 5) {
+  if (!answered) {
+    if (send.strikes < SILENT_CLOSES_TO_BELIEVE) return false;
     const words = "the broker closed each connection that carried it. Check its size and the queue's limits";
-    queue.settle(send, queue.unavailable(message, words));
+    queue.settle(send, queue.unavailable(send.message, words));
+  } else if (cause.lasting || cause.full || send.strikes >= ERRORS_TO_BELIEVE) {
+    const byDestination = cause.lasting || cause.full || (cause.unrouted && !dialect.objection(send.message));
+    // The others for that destination would each cost a connection, and get the same answer.
+    const route = routeOf(send.message);
+    const failed = byDestination
+      ? queue.waiting.toArray().filter((each) => routeOf(each.message) === route)
+      : [send];
+    for (const each of failed) queue.settle(each, verdict(each.message, cause, queue));
   }
-  return answered || send.settled;
+  return true;
+}
+
+function verdict(message: OutgoingMessage, cause: BrokerError, queue: SendQueue): Error {
+  const words = `the broker said "${cause.message}"`;
+  if (cause.full) return queue.unavailable(message, words);
+  return refusal(message, `${words}. Check the destination, the login's permissions and the broker's log`);
 }

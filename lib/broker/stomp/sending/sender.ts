@@ -85,8 +85,10 @@ export class Sender {
     report();
 
     const cause = await connection.ended;
-    if (cause instanceof BrokerError && dialect.learn(cause)) return void this.queue.recall();
-    if (blame(this.queue, this.proven, cause)) return undefined;
+    const recalled = this.queue.recall();
+    for (const { message } of recalled) this.proven.delete(message);
+    if (cause instanceof BrokerError && dialect.learn(cause)) return undefined;
+    if (blame(recalled, cause, this.queue, dialect)) return undefined;
     return new Error(`Lost broker "${this.settings.name}" at ${connection.address.url}: ${cause.message}.`);
   }
 }
