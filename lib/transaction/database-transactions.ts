@@ -102,8 +102,9 @@ export class DatabaseTransactions implements Transactions {
     return this.report.inDoubt();
   }
 
-  recover(): Promise<number> {
-    return this.started ? this.dispatch.relay.sweep({ eager: true }) : Promise.resolve(0);
+  async recover(): Promise<number> {
+    this.joining.checkMayWait();
+    return this.started ? this.dispatch.relay.sweep({ eager: true }) : 0;
   }
 
   async status(): Promise<TransactionsStatus> {

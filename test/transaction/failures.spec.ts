@@ -22,6 +22,7 @@ describeDatabases("a handler's own failures", (server) => {
     const handling = app.handle('a', async (unit) => {
       await app.write('a');
       await app.write('a').catch(swallow);
+      expect(unit.doom !== undefined).toBe(server.name === 'postgres');
       if (sends) unit.outgoing.push(outgoing('x'));
     });
     if (server.name === 'postgres') await expect(handling).rejects.toThrow(/aborted.*caught: duplicate key/);

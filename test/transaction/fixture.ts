@@ -57,6 +57,7 @@ export class Instance {
       dataSource,
       settings,
       send: async (message) => {
+        if (message.broker === 'dying') await new Promise(() => this.down.add('dying'));
         if (message.broker === 'silent') throw new BrokerUnavailableError('No receipt');
         if (message.destination.name === 'forbidden') throw new SendRefusedError('Not allowed: é');
         this.sent.push(message);

@@ -259,6 +259,16 @@ describeDatabases(
       await expect(handling).rejects.toThrow(/OrderBean .* SQLite's only connection/);
     });
 
+    it("gets its turn between the application's transactions", async () => {
+      const app = await start();
+      let handled = false;
+      const busy = async () => {
+        while (!handled) await app.dataSource.transaction(() => sleep(1));
+      };
+      await Promise.all([busy(), busy(), app.handle('a', () => app.write('a')).then(() => (handled = true))]);
+      expect(await app.written()).toEqual(['a']);
+    });
+
     it('reports its status while a handler has the connection', async () => {
       const app = await start();
       await app.handle('a', async () => expect((await app.transactions.status()).error).toBeUndefined());

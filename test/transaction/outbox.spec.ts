@@ -90,11 +90,11 @@ describeDatabases('the outbox', (server) => {
     const app = await startIdle();
     app.down.add('away');
     const stuck = (broker: string) => Array.from({ length: 300 }, (_, i) => outgoing(broker + i, { broker }));
-    await abandon([...stuck('away'), ...stuck('silent'), outgoing('x')]);
+    await abandon([...stuck('away'), ...stuck('dying'), ...stuck('silent'), outgoing('x')]);
     await app.transactions.recover();
     await until(() => app.sent.length > 0);
     expect(idsOf(app.sent)).toEqual(['x']);
-    app.down.clear();
+    app.down.delete('away');
     expect(await app.transactions.recover()).toBe(300);
   });
 
@@ -128,6 +128,15 @@ describeDatabases('the outbox', (server) => {
     await until(async () => (await app.count('mdb_outbox')) === 1);
     expect(await app.transactions.status()).toEqual({ ...NOTHING, scheduled: 1 });
     expect(await app.transactions.inDoubt()).toEqual([]);
+  });
+
+  it('sends a message whose delay ends while it is being stored', async () => {
+    const app = await startIdle();
+    const large = outgoing('large', { body: Buffer.alloc(4_000_000), notBefore: Date.now() + 10 ** 9 });
+    const { commit } = await app.handle('a', (unit) =>
+      unit.outgoing.push(large, outgoing('x', { notBefore: Date.now() + 3 })),
+    );
+    await until(() => idsOf([...commit.outgoing, ...app.sent]).includes('x'));
   });
 
   it('finds by polling what a dead instance left', async () => {

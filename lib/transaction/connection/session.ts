@@ -21,7 +21,7 @@ export class Session {
     const words: { error?: unknown } = {};
     lastWords.set(connection, words);
     // Never removed: an error event with no listener would end the process.
-    (connection as EventEmitter).on('error', (error) => (words.error ??= error));
+    (connection as EventEmitter).on('error', (error: unknown) => (words.error ??= error));
   }
 
   get connectionError(): unknown {

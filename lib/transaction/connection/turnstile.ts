@@ -20,7 +20,7 @@ export class Turnstile {
   hold(): Promise<void> {
     return new Promise((admit) => {
       this.holders.push(admit);
-      this.schedule();
+      if (!this.admitHolder()) this.schedule();
     });
   }
 
@@ -36,7 +36,8 @@ export class Turnstile {
       return await action();
     } finally {
       this.guestsInside--;
-      this.schedule();
+      // At once, or guests that follow each other without a pause would keep the connection for ever.
+      if (!this.admitHolder()) this.schedule();
     }
   }
 
@@ -50,16 +51,21 @@ export class Turnstile {
 
   private admit(): void {
     this.scheduled = false;
+    if (this.held) return;
     const guest = this.guests.shift();
     if (guest) {
       this.guestsInside++;
       guest();
       this.schedule();
-    } else if (this.guestsInside > 0 || this.runner().isTransactionActive) {
-      this.schedule(RECHECK);
-    } else {
-      this.held = true;
-      this.holders.shift()?.();
-    }
+    } else if (!this.admitHolder()) this.schedule(RECHECK);
+  }
+
+  private admitHolder(): boolean {
+    const wanted = !this.held && this.holders.length > 0 && this.guests.length + this.guestsInside === 0;
+    if (!wanted || this.runner().isTransactionActive) return false;
+    this.held = true;
+    // After an INSERT, TypeORM has yet to ask sql.js for the generated id.
+    setImmediate(this.holders.shift() as () => void);
+    return true;
   }
 }

@@ -14,12 +14,12 @@ const LAST_CHANCE = 200;
  * known to be there still: otherwise it would commit by itself.
  */
 export class HandlerStatements {
-  /** Why the transaction can no longer commit. */
-  doom: Error | undefined;
   /** The errors that the handler may have caught. */
   readonly failures: { last?: unknown; outage?: unknown; expelled?: unknown } = {};
   private readonly turn = new Semaphore(1);
   private stopped = false;
+  /** A doom that no savepoint can undo. */
+  private final: Error | undefined;
 
   constructor(
     private readonly session: Session,
@@ -32,12 +32,14 @@ export class HandlerStatements {
     if (wait) await wait;
     try {
       if (this.stopped || this.unit.state === 'rolled-back') throw this.rolledBack();
-      if (this.doom) throw this.doom;
+      if (this.final) throw this.final;
       // A subscriber that queried from inside this statement would wait for its own turn.
       const observed = this.session.runner.connection.subscribers.length > 0;
-      return await this.session.watch(observed ? UnitOfWork.outside(statement) : statement());
+      const result = await this.session.watch(observed ? UnitOfWork.outside(statement) : statement());
+      this.unit.doom = this.final;
+      return result;
     } catch (error) {
-      if (!this.stopped && !this.doom && !(error instanceof RolledBackError)) await this.examine(error);
+      if (!this.stopped && !this.final && !(error instanceof RolledBackError)) await this.examine(error);
       throw error;
     } finally {
       this.turn.release();
@@ -56,6 +58,11 @@ export class HandlerStatements {
     const draining = this.drain();
     if (draining) await within(LAST_CHANCE, 'end', draining).catch(ignore);
     this.session.interrupt(this.rolledBack());
+  }
+
+  /** Makes sure that the transaction never commits, and returns the first reason for that. */
+  doom(reason: Error): Error {
+    return (this.unit.doom = this.final ??= reason);
   }
 
   rolledBack(): RolledBackError {
@@ -78,7 +85,9 @@ export class HandlerStatements {
     const kind = this.dialect.classify(error);
     if (kind === 'outage' || kind === 'expelled') this.failures[kind] = error;
     if (kind !== 'doomed') this.failures.last = error;
-    const survived = await this.session.own(this.dialect.survived(this.session.runner)).catch(ignore);
-    if (!survived) this.doom = this.doomedBy(error);
+    const { session, dialect } = this;
+    const aftermath = await session.own(dialect.aftermath(session.runner, error)).catch(() => 'gone');
+    if (aftermath === 'gone') this.doom(this.doomedBy(error));
+    if (aftermath === 'aborted') this.unit.doom ??= this.doomedBy(error);
   }
 }

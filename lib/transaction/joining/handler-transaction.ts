@@ -70,7 +70,7 @@ export class HandlerTransaction {
     this.phase = 'ending';
     await this.statements.drain();
     this.nested?.checkAllEnded();
-    if (this.statements.doom) throw this.statements.doom;
+    if (this.unit.doom) throw this.unit.doom;
   }
 
   /** Awaits statements of ours, whose failure is an outage unless the handler brought it about. */

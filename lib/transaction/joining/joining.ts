@@ -1,6 +1,5 @@
-import type { DataSource, EntityManager, QueryRunner } from 'typeorm';
+import type { DataSource, QueryRunner } from 'typeorm';
 import { Connections } from '../connection/connections.js';
-import { Semaphore } from '../connection/semaphore.js';
 import { dialectOf } from '../sql/dialects.js';
 import { UnitOfWork } from '../unit-of-work.js';
 import { GuestRoute } from './guest-route.js';
@@ -8,22 +7,17 @@ import { HandlerRoute } from './handler-route.js';
 import { HandlerTransaction } from './handler-transaction.js';
 import { override } from './override.js';
 import { type Route, type RoutedRunner, routedRunners } from './routed-runner.js';
-import { Scope } from './scope.js';
-
-type Transact = (...call: unknown[]) => Promise<unknown>;
-type Callback = (manager: EntityManager) => Promise<unknown>;
+import { TransactionScopes } from './transaction-scopes.js';
 
 const joinings = new WeakMap<DataSource, Joining>();
 
 /** Makes a data source's queries join the transaction of the handler that they come from. */
 export class Joining {
   readonly connections: Connections;
-  /** The runners of the application's own `transaction()` calls that failed. */
-  readonly rolledBack = new WeakSet<QueryRunner>();
+  readonly scopes: TransactionScopes;
   private readonly transactions = new WeakMap<UnitOfWork, HandlerTransaction>();
   private readonly createPlainRunner: DataSource['createQueryRunner'];
   private readonly createRouted: (route: Route) => RoutedRunner;
-  private readonly ownTurns = new Semaphore(1);
   private restorers: (() => void)[] = [];
   private users = 0;
   private uncommitted = 0;
@@ -31,6 +25,7 @@ export class Joining {
   private constructor(readonly dataSource: DataSource) {
     this.createPlainRunner = dataSource.createQueryRunner.bind(dataSource);
     this.connections = new Connections(dialectOf(dataSource), () => this.createPlainRunner());
+    this.scopes = new TransactionScopes(this.connections.turnstile !== undefined);
     this.createRouted = routedRunners(dataSource);
   }
 
@@ -50,7 +45,7 @@ export class Joining {
         const transaction = this.ambient();
         return transaction ? this.joinedRunner(transaction) : this.unjoinedRunner(mode);
       }),
-      this.scopeTransactions(dataSource.manager, () => this.ambient()),
+      this.scopes.attach(dataSource.manager, () => this.ambient()),
     ];
   }
 
@@ -95,7 +90,7 @@ export class Joining {
     const runner = this.createRouted(new HandlerRoute(transaction, this.unjoinedRunner));
     // Subscribers keep notes here from one event to the next.
     runner.data = transaction.session.runner.data;
-    this.scopeTransactions(runner.manager, () => transaction);
+    this.scopes.attach(runner.manager, () => transaction);
     return runner;
   }
 
@@ -104,34 +99,4 @@ export class Joining {
     const runner = this.createPlainRunner(mode);
     return turnstile ? this.createRouted(new GuestRoute(runner, turnstile, this.checkMayWait)) : runner;
   };
-
-  /** Lets the code in a `transaction()` callback find out which transaction it is in. */
-  private scopeTransactions(
-    manager: EntityManager,
-    joined: () => HandlerTransaction | undefined,
-  ): () => void {
-    const transact = manager.transaction.bind(manager) as Transact;
-    const scoped: Transact = (...call) => {
-      const transaction = joined();
-      const savepoints = transaction?.open ? transaction.savepoints : undefined;
-      const scope = new Scope(savepoints ?? this);
-      const noting =
-        (callback: Callback): Callback =>
-        (inner) => {
-          scope.runner = inner.queryRunner;
-          return callback(inner);
-        };
-      const noted = call.map((argument) =>
-        typeof argument === 'function' ? noting(argument as Callback) : argument,
-      );
-      const turns = savepoints?.turns ?? (this.connections.turnstile && this.ownTurns);
-      return scope
-        .run(() => transact(...noted), turns)
-        .catch((error: unknown) => {
-          if (!transaction && scope.runner) this.rolledBack.add(scope.runner);
-          throw error;
-        });
-    };
-    return override(manager, 'transaction', scoped as EntityManager['transaction']);
-  }
 }

@@ -63,7 +63,7 @@ export class Savepoints {
     this.stack.pop();
     for (const list of this.lists) list.remove(savepoint);
     await this.execute(`ROLLBACK TO SAVEPOINT ${savepoint.name}`).catch((error: unknown) => {
-      throw (this.statements.doom ??= this.statements.doomedBy(error));
+      throw this.statements.doom(this.statements.doomedBy(error));
     });
     await announce(runner, 'AfterTransactionRollback');
   }
@@ -98,8 +98,7 @@ export class Savepoints {
   }
 
   private doom(deed: string): never {
-    throw (this.statements.doom ??= new Error(
-      `${this.unit.endpoint} ${deed}. They share one connection, so await each nested transaction by itself.`,
-    ));
+    const fix = 'They share one connection, so await each nested transaction by itself.';
+    throw this.statements.doom(new Error(`${this.unit.endpoint} ${deed}. ${fix}`));
   }
 }

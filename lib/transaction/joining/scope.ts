@@ -15,7 +15,7 @@ export class Scope {
   private readonly unit = UnitOfWork.current();
   private readonly parent = ambient.getStore();
 
-  /** `owner` is the data source's joining, or the savepoints of a handler's transaction. */
+  /** `owner` stands for the data source, or for the handler's transaction that this one is nested in. */
   constructor(private readonly owner: object) {}
 
   /** The owner's scopes around the caller, innermost first. A handler inherits none from what woke it. */

@@ -7,7 +7,6 @@ import type { HandlerTransaction } from '../joining/handler-transaction.js';
 import type { Joining } from '../joining/joining.js';
 import { override } from '../joining/override.js';
 import type { RoutedRunner } from '../joining/routed-runner.js';
-import { Scope } from '../joining/scope.js';
 import { executeOn } from '../sql/dialect.js';
 import { UnitOfWork } from '../unit-of-work.js';
 import type { Dispatch } from './handover.js';
@@ -31,9 +30,9 @@ export class Enlistment {
           "The manager belongs to another data source. Pass one of the module's dataSource.",
         ),
       );
-    const scopes = Scope.around(this.joining).filter((scope) => !given || scope.runner === given);
+    const scopes = this.joining.scopes.around().filter((scope) => !given || scope.runner === given);
     const scope = scopes.find(({ outcome }) => outcome !== 'committed');
-    if (scope?.outcome || (given && this.joining.rolledBack.has(given)))
+    if (scope?.outcome || (given && this.joining.scopes.rolledBack.has(given)))
       return Promise.reject(
         new RolledBackError('The transaction that this send belongs to was rolled back.'),
       );
@@ -64,12 +63,16 @@ export class Enlistment {
     const { connections, checkMayWait } = this.joining;
     checkMayWait();
     const writer = this.dispatch.outbox.writer();
-    await connections.briefly(async (session) => {
+    const [stored] = await connections.briefly(async (session) => {
+      // A large payload takes several statements.
       await session.own(connections.dialect.begin(session.runner, undefined));
-      await writer.write(session.execute, [message]);
+      const written = await writer.write(session.execute, [message]);
       await session.own(connections.dialect.commit(session.runner));
+      return written;
     });
-    this.announce(writer.transactionId, message.notBefore ?? Infinity);
+    const notBefore = stored?.message.notBefore;
+    if (notBefore === undefined) this.dispatch.relay.sendTransaction(writer.transactionId);
+    else this.dispatch.relay.expect(notBefore);
   }
 
   /** The messages are read back when the transaction has ended, so only what it committed can leave. */
@@ -86,7 +89,9 @@ export class Enlistment {
           if (runner.isTransactionActive) return;
           restorers.forEach((restore) => restore());
           this.stores.delete(runner);
-          if (name === 'commitTransaction') this.announce(writer.transactionId, nextDue);
+          if (name === 'rollbackTransaction') return;
+          this.dispatch.relay.sendTransaction(writer.transactionId);
+          this.dispatch.relay.expect(nextDue);
         });
       });
     });
@@ -99,10 +104,5 @@ export class Enlistment {
     };
     this.stores.set(runner, store);
     return store;
-  }
-
-  private announce(transactionId: string, nextDue: number): void {
-    this.dispatch.relay.sendTransaction(transactionId);
-    this.dispatch.relay.expect(nextDue);
   }
 }

@@ -38,12 +38,10 @@ export class Handover implements Commit {
     source: string | undefined,
     messages: readonly OutgoingMessage[],
   ): Promise<void> {
-    const now = Date.now();
     const due: StoredMessage[] = [];
     for (const stored of await this.dispatch.outbox.writer(transactionId).write(execute, messages, source)) {
-      const { notBefore, ...message } = stored.message;
+      const { notBefore } = stored.message;
       if (notBefore === undefined) due.push(stored);
-      else if (notBefore <= now) due.push({ ...stored, message });
       else this.nextDue = Math.min(this.nextDue, notBefore);
     }
     this.take(due);

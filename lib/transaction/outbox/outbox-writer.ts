@@ -21,6 +21,7 @@ export class OutboxWriter {
     readonly transactionId: string,
   ) {}
 
+  /** Only the messages that it stored as scheduled come back with a `notBefore`. */
   async write(
     execute: Execute,
     messages: readonly OutgoingMessage[],
@@ -43,7 +44,7 @@ export class OutboxWriter {
       [rows, parameters, bytes] = [[], [], 0];
     };
 
-    for (const message of messages) {
+    for (const message of messages.map(withoutPastDelay)) {
       const payload = encodePayload(message);
       let ordinal = this.nextOrdinal;
       this.nextOrdinal += Math.ceil(payload.length / PART_BYTES);
@@ -63,10 +64,17 @@ export class OutboxWriter {
   }
 
   /** A wait is stored as a time on the database's clock, so that no instance's own clock can shorten it. */
-  private schedule({ notBefore = 0 }: OutgoingMessage): string {
+  private schedule({ notBefore }: OutgoingMessage): string {
     const { now } = this.dialect;
     const scope = this.dialect.id(this.scope);
-    const wait = Math.min(Math.ceil(notBefore - Date.now()), LONGEST_WAIT);
-    return wait > 0 ? `${scope},${now}+${wait + ROUNDING},0` : `${scope},${now},${now}+${this.grace}`;
+    if (notBefore === undefined) return `${scope},${now},${now}+${this.grace}`;
+    const wait = Math.min(Math.max(Math.ceil(notBefore - Date.now()), 0), LONGEST_WAIT);
+    return `${scope},${now}+${wait + ROUNDING},0`;
   }
+}
+
+function withoutPastDelay(message: OutgoingMessage): OutgoingMessage {
+  if (message.notBefore === undefined || message.notBefore > Date.now()) return message;
+  const { notBefore, ...due } = message;
+  return due;
 }

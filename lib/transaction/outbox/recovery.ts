@@ -13,6 +13,15 @@ export interface Sender {
   readonly isUp: (broker: string) => boolean;
 }
 
+interface Pass {
+  readonly eager: boolean;
+  /** The brokers that seemed up and didn't answer. */
+  readonly silent: Set<string>;
+  confirmed: number;
+}
+
+const RECHECK = 250;
+
 /** Sends messages from the outbox, a page at a time. Any number of passes and instances can run at once. */
 export class Recovery {
   stopped = false;
@@ -28,22 +37,23 @@ export class Recovery {
 
   /** Tries each selected message once, and resolves to the number confirmed. */
   async pass(selection: Selection): Promise<number> {
-    const silent = new Set<string>();
+    const pass: Pass = { eager: selection.eager, silent: new Set(), confirmed: 0 };
     const reachable = ({ summary: { broker } }: Entry): boolean =>
-      !silent.has(broker) && this.sender.isUp(broker);
-    let confirmed = 0;
+      !pass.silent.has(broker) && this.sender.isUp(broker);
     let entries: Entry[] = [];
     do {
       entries = this.stopped ? [] : await this.outbox.list(this.execute, selection, entries.at(-1));
-      for (const page of chunks(entries.filter(reachable), PAGE.messages, PAGE.bytes, ({ size }) => size))
-        confirmed += await this.sendPage(page.filter(reachable), selection.eager, silent);
+      for (const chunk of chunks(entries.filter(reachable), PAGE.messages, PAGE.bytes, ({ size }) => size)) {
+        const page = chunk.filter(reachable);
+        await waitWhile(this.sendPage(page, pass), () => page.every(reachable));
+      }
     } while (entries.length === PAGE.messages);
-    return confirmed;
+    return pass.confirmed;
   }
 
-  private async sendPage(page: readonly Entry[], eager: boolean, silent: Set<string>): Promise<number> {
+  private async sendPage(page: readonly Entry[], pass: Pass): Promise<void> {
     const taken = this.stopped ? [] : this.inFlight.take(page);
-    if (taken.length === 0) return 0;
+    if (taken.length === 0) return;
     const unsent = new Map(taken.map((entry) => [entry.transactionId + entry.ordinal, entry]));
     const failures = new Map<string, Entry[]>();
     const send = async (stored: StoredMessage): Promise<void> => {
@@ -51,23 +61,31 @@ export class Recovery {
       try {
         await this.sender.send(stored.message);
         unsent.delete(key);
+        pass.confirmed++;
         this.inFlight.confirm([stored]);
       } catch (error) {
-        if (error instanceof BrokerUnavailableError) silent.add(stored.message.broker);
+        if (error instanceof BrokerUnavailableError) pass.silent.add(stored.message.broker);
         const reason = headerText(errorMessage(error)) || 'The send failed';
         failures.set(reason, [...(failures.get(reason) ?? []), unsent.get(key) as Entry]);
       }
     };
     try {
-      await Promise.all((await this.outbox.lease(taken, eager)).map(send));
+      await Promise.all((await this.outbox.lease(taken, pass.eager)).map(send));
       for (const [reason, entries] of failures) {
         await this.outbox.fail(entries, reason);
         if (entries.some(({ error }) => error !== reason)) this.onFailure(entries, reason);
       }
       await this.inFlight.confirmed.flush();
-      return taken.length - unsent.size;
     } finally {
       this.inFlight.drop([...unsent.values()]);
     }
   }
+}
+
+/** Sends to a broker that has just gone down take long to fail. They go on without holding up the pass. */
+function waitWhile(sending: Promise<void>, worthwhile: () => boolean): Promise<void> {
+  return new Promise<void>((resolve, reject) => {
+    const timer = setInterval(() => worthwhile() || resolve(), RECHECK).unref();
+    sending.finally(() => clearInterval(timer)).then(resolve, reject);
+  });
 }

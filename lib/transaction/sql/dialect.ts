@@ -23,6 +23,13 @@ export type FailureKind =
   | 'expelled'
   | 'other';
 
+export type Aftermath =
+  | 'intact'
+  /** It refuses every statement until it is rolled back to a savepoint. */
+  | 'aborted'
+  /** It is rolled back, and the next statement would commit by itself. */
+  | 'gone';
+
 /** All that differs between databases. */
 export interface Dialect {
   readonly family: 'postgres' | 'mysql' | 'sqlite';
@@ -52,8 +59,8 @@ export interface Dialect {
   begin(runner: QueryRunner, first: string | undefined): Promise<number>;
   commit(runner: QueryRunner): Promise<unknown>;
   rollback(runner: QueryRunner): Promise<unknown>;
-  /** After a failed statement: whether the transaction is still there, so that nothing commits by itself. */
-  survived(runner: QueryRunner): Promise<boolean>;
+  /** What a failed statement left of its transaction. */
+  aftermath(runner: QueryRunner, error: unknown): Promise<Aftermath>;
   /** Runs `action` while no other process migrates. */
   whileMigrating(runner: QueryRunner, action: () => Promise<void>): Promise<void>;
 

@@ -1,5 +1,12 @@
 import type { DataSource, QueryRunner } from 'typeorm';
-import { type Dialect, type Execute, executeOn, type FailureKind, type TableName } from './dialect.js';
+import {
+  type Aftermath,
+  type Dialect,
+  type Execute,
+  executeOn,
+  type FailureKind,
+  type TableName,
+} from './dialect.js';
 import { statementStartingWith, TRANSACTION_CONTROL } from './statements.js';
 
 interface Connection {
@@ -58,9 +65,9 @@ export class MysqlDialect implements Dialect {
   rollback = (runner: QueryRunner): Promise<unknown> => runner.query('ROLLBACK');
 
   /** A deadlock ends the transaction, and so can other errors, depending on the server's settings. */
-  async survived(runner: QueryRunner): Promise<boolean> {
+  async aftermath(runner: QueryRunner): Promise<Aftermath> {
     const { serverStatus } = (await runner.query('DO 0')) as { serverStatus: number };
-    return (serverStatus & IN_TRANSACTION) !== 0;
+    return serverStatus & IN_TRANSACTION ? 'intact' : 'gone';
   }
 
   async whileMigrating(runner: QueryRunner, action: () => Promise<void>): Promise<void> {

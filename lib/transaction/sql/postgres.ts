@@ -1,5 +1,5 @@
 import type { DataSource, QueryRunner } from 'typeorm';
-import type { Dialect, FailureKind, TableName } from './dialect.js';
+import type { Aftermath, Dialect, FailureKind, TableName } from './dialect.js';
 import { type CancellableClient, requestCancel } from './postgres-cancel.js';
 import { statementStartingWith, TRANSACTION_CONTROL } from './statements.js';
 
@@ -78,8 +78,9 @@ export class PostgresDialect implements Dialect {
 
   rollback = (runner: QueryRunner): Promise<unknown> => this.send(runner, 'ROLLBACK');
 
-  /** It stays, and refuses every statement until it is rolled back to a savepoint. */
-  survived = (): Promise<boolean> => Promise.resolve(true);
+  /** Only the server's errors have a severity. */
+  aftermath = (_runner: QueryRunner, error: unknown): Promise<Aftermath> =>
+    Promise.resolve('severity' in Object(error) ? 'aborted' : 'intact');
 
   async whileMigrating(runner: QueryRunner, action: () => Promise<void>): Promise<void> {
     await runner.query('START TRANSACTION ISOLATION LEVEL READ COMMITTED');

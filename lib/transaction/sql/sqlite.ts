@@ -1,6 +1,6 @@
 import type { QueryRunner } from 'typeorm';
 import { errorMessage } from '../../common/describe-error.js';
-import { type Dialect, executeOn, type FailureKind, type TableName } from './dialect.js';
+import { type Aftermath, type Dialect, executeOn, type FailureKind, type TableName } from './dialect.js';
 import { statementStartingWith, TRANSACTION_CONTROL } from './statements.js';
 
 /** By message, since sql.js gives no codes. */
@@ -36,10 +36,10 @@ export class SqliteDialect implements Dialect {
   }
 
   /** SQL has no way to ask, but BEGIN fails inside a transaction. The caller rolls back either way. */
-  survived = (runner: QueryRunner): Promise<boolean> =>
+  aftermath = (runner: QueryRunner): Promise<Aftermath> =>
     runner.query('BEGIN').then(
-      () => false,
-      () => true,
+      () => 'gone',
+      () => 'intact',
     );
 
   async whileMigrating(runner: QueryRunner, action: () => Promise<void>): Promise<void> {
