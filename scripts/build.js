@@ -1,12 +1,29 @@
 // Builds the package twice: Nest 12 is ESM only, and Nest 11 under stock Jest can only load CommonJS.
+// It checks no types, so that an install from git is quick. `npm run typecheck` does.
 import { execFileSync } from 'node:child_process';
-import { rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-const compile = (...args) => execFileSync(process.execPath, [tsc, ...args], { stdio: 'inherit' });
 
-rmSync('dist', { recursive: true, force: true });
-compile('--project', 'tsconfig.json');
-compile('--project', 'tsconfig.cjs.json', '--noCheck');
-writeFileSync('dist/cjs/package.json', '{ "type": "commonjs" }\n');
+function compile(project, outDir) {
+  const options = ['--project', project, '--outDir', outDir, '--noCheck'];
+  execFileSync(process.execPath, [tsc, ...options], { stdio: 'inherit' });
+}
+
+function build(dist) {
+  compile('tsconfig.json', join(dist, 'esm'));
+  compile('tsconfig.cjs.json', join(dist, 'cjs'));
+  writeFileSync(join(dist, 'cjs', 'package.json'), '{ "type": "commonjs" }\n');
+}
+
+// Built aside and moved into place, so that a failed build leaves the last one usable.
+const staging = mkdtempSync('.build-');
+try {
+  build(join(staging, 'new'));
+  if (existsSync('dist')) renameSync('dist', join(staging, 'old'));
+  renameSync(join(staging, 'new'), 'dist');
+} finally {
+  rmSync(staging, { recursive: true });
+}
