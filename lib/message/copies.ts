@@ -61,7 +61,7 @@ export function copyOf(
     destination,
     headers: { ...headers, ...added, [HEADER.id]: id },
     body,
-    form: form === 'text' && isUtf8(body) ? 'text' : 'bytes',
+    form: form === 'text' && isUtf8(body) && !body.includes(0) ? 'text' : 'bytes',
     persistent: true,
     expiresAt,
   };

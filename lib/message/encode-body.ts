@@ -30,7 +30,9 @@ export function encodeBody(value: unknown, contentType: string | undefined): Enc
 
 function encodeText(text: string, contentType: string): EncodedBody {
   const { charset } = mediaType(contentType);
-  if (isUtf8Charset(charset)) return { body: Buffer.from(text), form: 'text', contentType };
+  // A NUL ends a STOMP frame that carries text.
+  const form = text.includes('\0') ? 'bytes' : 'text';
+  if (isUtf8Charset(charset)) return { body: Buffer.from(text), form, contentType };
 
   const body = iconv.encode(text, charset);
   if (iconv.decode(body, charset) !== text) {

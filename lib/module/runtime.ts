@@ -17,6 +17,7 @@ import { MessageDrivenContainer } from '../container/message-driven-container.js
 import { Solitude } from '../container/scheduling/solitude.js';
 import { DEFAULT_BROKER, type OutgoingMessage } from '../message/message.js';
 import { logEvents } from '../monitoring/event-log.js';
+import { Telemetry } from '../monitoring/telemetry.js';
 import { MessageProducer } from '../producer/message-producer.js';
 import { Outbound } from '../producer/outbound.js';
 import { Partitions } from '../producer/partitions.js';
@@ -48,6 +49,7 @@ export class Runtime {
   readonly partitions: Partitions;
   readonly outbound: Outbound;
   readonly requests: Requests;
+  readonly telemetry: Telemetry;
   readonly producer = new MessageProducer(this);
   readonly container = new MessageDrivenContainer(this);
   readonly partition: string | undefined;
@@ -73,6 +75,7 @@ export class Runtime {
     this.brokers = new Brokers(brokers, (message, refusal) => this.onSent(message, refusal));
     this.outbound = new Outbound(this.brokers, this);
     this.requests = new Requests(this.brokers, this.clock);
+    this.telemetry = new Telemetry(this.brokers, this.container);
     logEvents(this.events, this.logger);
   }
 
@@ -112,7 +115,7 @@ export class Runtime {
       solitude,
       parking: this.overrides.parking ?? true,
     };
-    this.endpoints.add(new Endpoint(scope, settings, handler));
+    this.endpoints.add(new Endpoint(scope, settings, this.telemetry.wrap(handler, settings)));
   }
 
   /** Starts consuming. */
@@ -137,6 +140,7 @@ export class Runtime {
   async close(): Promise<void> {
     await this.leaveDatabase();
     this.requests.close();
+    this.telemetry.stop();
     await this.brokers.close();
   }
 

@@ -10,7 +10,15 @@ import type { Partitions } from './partitions.js';
 import type { Requests } from './requests.js';
 import type { RequestOptions, SendOptions } from './send-options.js';
 
+export interface SendInterceptor {
+  send<Result>(
+    message: OutgoingMessage,
+    submit: (message: OutgoingMessage) => Result,
+  ): Result | Promise<Awaited<Result>>;
+}
+
 export interface ProducerParts {
+  readonly telemetry: SendInterceptor;
   readonly outbound: Outbound;
   readonly requests: Requests;
   readonly partitions: Partitions;
@@ -36,7 +44,9 @@ export class MessageProducer {
    */
   async send(destination: string, body: unknown, options: SendOptions = {}): Promise<void> {
     if (!this.#parts.connected) await this.#parts.connect();
-    const pending = this.#parts.outbound.submit(this.#compose(destination, body, options), options.manager);
+    const { telemetry, outbound } = this.#parts;
+    const message = this.#compose(destination, body, options);
+    const pending = telemetry.send(message, (traced) => outbound.submit(traced, options.manager));
     if (pending) await pending;
   }
 
@@ -50,7 +60,10 @@ export class MessageProducer {
     const { timeout, body: format, ...sendOptions } = options;
     const wait = numberOption('timeout', timeout, 1, Number.MAX_SAFE_INTEGER) ?? REQUEST_TIMEOUT;
     const request = this.#compose(destination, body, sendOptions);
-    return UnitOfWork.outside(() => this.#parts.requests.ask(request, wait, format)) as Promise<Reply>;
+    const { telemetry, requests } = this.#parts;
+    return telemetry.send(request, (traced) =>
+      UnitOfWork.outside(() => requests.ask(traced, wait, format)),
+    ) as Promise<Reply>;
   }
 
   #compose(destination: string, body: unknown, options: SendOptions): OutgoingMessage {

@@ -51,10 +51,8 @@ export class Worker {
       if (scope.log.durable && attempt.messages.some(isRedelivered)) await this.recordStart(attempt);
       await deliver(scope, attempt);
     } catch (error) {
-      // In this order, so that an outage holds the pool before the free slot takes the next job.
-      const handled = this.failures.handle(attempt, error);
       worked();
-      return handled;
+      return this.failures.handle(attempt, error);
     }
     this.count(attempt);
     for (const job of jobs) schedule.finish(job);
