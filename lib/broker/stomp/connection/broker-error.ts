@@ -13,25 +13,26 @@ const ARTEMIS_SEND_FAILED = /^(AMQ339011 Error sending message).*/s;
 export class BrokerError extends Error {
   override readonly name = 'BrokerError';
   /** The broker has no room now. */
-  readonly full = FULL.test(this.message);
+  readonly full: boolean;
   /** The login or the destination is at fault, so the same request would get the same answer. */
-  readonly lasting = !this.full && (DENIED.test(this.message) || INVALID.test(this.message));
+  readonly lasting: boolean;
   /** A well-formed message could not be routed, for a reason that may pass. */
-  readonly unrouted = ARTEMIS_SEND_FAILED.test(this.message);
+  readonly unrouted: boolean;
 
-  static from({ headers, body }: Frame, secret: string | undefined): BrokerError {
-    const summary = headers['message']?.trim() ?? '';
-    // Java brokers go on with a stack trace.
-    const [detail = ''] = body.toString().trim().split('\n', 1);
-    const whole = detail.includes(summary) ? detail : [summary, detail].filter(Boolean).join(': ');
-    const text = whole.replace(ARTEMIS_SEND_FAILED, '$1') || 'an ERROR frame with no text';
-    return new BrokerError(conceal(text, secret).slice(0, LONGEST_TEXT));
+  /** `secret` is what the broker might quote back. */
+  constructor(frame: Frame, secret?: string) {
+    const text = textOf(frame);
+    super((secret ? text.replaceAll(secret, '***') : text).slice(0, LONGEST_TEXT));
+    this.full = FULL.test(text);
+    this.lasting = !this.full && (DENIED.test(text) || INVALID.test(text));
+    this.unrouted = ARTEMIS_SEND_FAILED.test(text);
   }
 }
 
-/** Only where it stands by itself: the password `orders` is no reason to garble the name `orders.eu`. */
-function conceal(text: string, secret: string | undefined): string {
-  if (!secret) return text;
-  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return text.replace(new RegExp(`(?<![\\w-])${literal}(?![\\w-]|\\.\\w)`, 'g'), '***');
+function textOf({ headers, body }: Frame): string {
+  const summary = headers['message']?.trim() ?? '';
+  // Java brokers go on with a stack trace.
+  const [detail = ''] = body.toString().trim().split('\n', 1);
+  const text = detail.includes(summary) ? detail : [summary, detail].filter(Boolean).join(': ');
+  return text.replace(ARTEMIS_SEND_FAILED, '$1') || 'an ERROR frame with no text';
 }

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { ConfigurationError } from '../../../common/errors.js';
 import { FrameWriter, type Payload } from '../wire/frame-writer.js';
 import type { Frame, FrameHeaders } from '../wire/frame.js';
 import { BrokerError } from './broker-error.js';
@@ -24,7 +25,7 @@ export class Connection {
     this.writer = new FrameWriter(socket);
     this.client = createClient(socket, this.writer, (frame) => {
       if (frame.command === 'MESSAGE') this.onMessage(frame);
-      else this.destroy(BrokerError.from(frame, address.passcode));
+      else this.destroy(new BrokerError(frame, this.greeting ? undefined : address.passcode));
     });
     this.ended = new Promise((resolve) => {
       const end = (error = new Error('disconnected')): void => resolve(error);
@@ -53,6 +54,11 @@ export class Connection {
       // Turns off stompit's own timers, to which one late heart-beat is fatal.
       this.client.setHeartbeat([0, 0]);
     });
+    if (this.greeting['version'] === undefined || this.greeting['version'] === '1.0') {
+      this.destroy(
+        new ConfigurationError("STOMP 1.0 can't acknowledge one message by itself. Upgrade the broker"),
+      );
+    }
     if (!this.isOpen) throw await this.ended;
     runHeartbeat(this.socket, heartbeat, this.greeting['heart-beat'], {
       beat: () => this.writer.heartbeat(),

@@ -20,7 +20,9 @@ export function runHeartbeat(
   answer: string | undefined,
   actions: HeartbeatActions,
 ): void {
-  const [brokerSends = 0, brokerExpects = 0] = (answer ?? '').split(',').map((text) => Number(text) || 0);
+  const [brokerSends = 0, brokerExpects = 0] = (answer ?? '')
+    .split(',')
+    .map((text) => Math.max(Number(text) || 0, 0));
   // Artemis expects heart-beats even from a client that offered none.
   const period = Math.min(interval || Infinity, brokerExpects / GRACE || Infinity);
   const patience = interval > 0 && brokerSends > 0 ? Math.max(interval, brokerSends) * GRACE : Infinity;

@@ -1,7 +1,7 @@
 import Denque from 'denque';
 import type { Delivery, SubscriptionRequest } from '../../broker.js';
 import type { Connection } from '../connection/connection.js';
-import type { Dialect, SubscribePlan, Window } from '../dialects/dialect.js';
+import type { ConsumerHeaders, Dialect, SubscribePlan, Window } from '../dialects/dialect.js';
 import type { Frame, FrameHeaders } from '../wire/frame.js';
 import { ReadBrake } from './read-brake.js';
 import { type DeliveryOwner, StompDelivery } from './stomp-delivery.js';
@@ -18,10 +18,11 @@ export class Consumer implements DeliveryOwner, Window {
   count = 0;
   bytes = 0;
   arrivedSinceAck = 0;
+  closedFor: Error | undefined;
   /** Arrived, and not yet handed to the listener. */
   private readonly held = new Denque<StompDelivery>();
   private heldBytes = 0;
-  private readonly ids: string[] = [];
+  private readonly ids = new Set<string | undefined>();
   private readonly brake: ReadBrake;
   private onDelivery: ((delivery: Delivery) => void) | undefined;
   private throttled = false;
@@ -47,9 +48,14 @@ export class Consumer implements DeliveryOwner, Window {
     });
   }
 
-  addConsumer(headers: FrameHeaders & { id: string }, onReceipt?: () => void): void {
-    this.ids.push(headers.id);
+  addConsumer(headers: ConsumerHeaders, onReceipt?: () => void): void {
+    this.ids.add(headers.id);
     this.connection.send('SUBSCRIBE', { ...headers, ack: 'client-individual' }, onReceipt);
+  }
+
+  removeConsumer(id: string | undefined): void {
+    this.ids.delete(id);
+    this.connection.send('UNSUBSCRIBE', { id });
   }
 
   deliverTo(onDelivery: (delivery: Delivery) => void): void {
@@ -72,19 +78,20 @@ export class Consumer implements DeliveryOwner, Window {
   }
 
   /** Unsubscribing first hands back what is unacknowledged as undelivered, where the broker tells these apart. */
-  close(): Promise<void> {
-    this.connection.onMessage = () => {};
-    for (const id of this.ids) this.connection.send('UNSUBSCRIBE', { id });
+  close(cause?: Error): Promise<void> {
+    this.closedFor ??= cause;
+    for (const id of this.ids) this.removeConsumer(id);
     return this.connection.disconnect();
   }
 
   private receive(frame: Frame): void {
+    if (!this.ids.has(frame.headers['subscription'])) return;
     this.count++;
     this.bytes += frame.size;
     this.arrivedSinceAck++;
     this.heldBytes += frame.size;
     this.held.push(new StompDelivery(frame, this));
-    this.plan.coax?.(this);
+    this.plan.onArrival?.(this, frame.headers);
     this.release();
   }
 

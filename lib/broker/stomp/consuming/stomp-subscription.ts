@@ -86,7 +86,8 @@ export class StompSubscription implements Subscription {
     consumer.throttle(this.throttled);
     listener.onState({ state: 'active', replyTo: plan.replyTo });
     consumer.deliverTo((delivery) => listener.onDelivery(delivery));
-    return connection.ended;
+    const cause = await connection.ended;
+    return consumer.closedFor ?? cause;
   }
 
   private explain(cause: Error): Error {

@@ -6,16 +6,15 @@ import { refusal } from '../../check-message.js';
 import type { Connection } from '../connection/connection.js';
 import type { Frame, FrameHeaders } from '../wire/frame.js';
 import { escapeHeader } from '../wire/header-codec.js';
+import { backlogNudge } from './activemq-backlog.js';
 import { GROUP_COPY, groupedApart, restoreGroup } from './activemq-groups.js';
-import type { Reading, SendPlan, SubscribePlan, Window } from './dialect.js';
+import type { Reading, SendPlan, SubscribePlan } from './dialect.js';
 import { fromJavaUtf8 } from './java-utf8.js';
 import { isDelayed, pathOf, PlainDialect, queueOfSubscription, sendHeaders } from './plain-dialect.js';
 
 const OWN_HEADER =
   /^(timestamp|original-destination|transformation|amq-msg-type|scheduledJobId|AMQ_SCHEDULED_\w+|JMSX(UserID|DeliveryCount|GroupFirstForConsumer)|JMS(DeliveryMode|Expiration|Priority|Redelivered|ReplyTo|Timestamp))$/;
 const LONGEST_LINE = 10 * 1024;
-/** A fraction of the 200 messages that a queue pages in at a time, and shares among its consumers. */
-const NUDGE_EVERY = 50;
 
 export class ActiveMqDialect extends PlainDialect {
   override readonly sendsInTransactions = true;
@@ -72,7 +71,9 @@ export class ActiveMqDialect extends PlainDialect {
     }
     const destination = destinationOf(source);
     if (!destination.startsWith('/queue/')) return { headers: { ...headers, destination } };
-    return { ...groupedApart({ ...headers, destination }), coax: nudge(connection, destination, prefetch) };
+    const plan = groupedApart({ ...headers, destination });
+    const nudge = backlogNudge(destination, prefetch);
+    return { ...plan, onArrival: (window, arrived) => (plan.onArrival?.(window, arrived), nudge(window)) };
   }
 
   override read({ headers, body }: Frame): Reading {
@@ -100,14 +101,4 @@ function destinationOf(address: Address): string {
   if (!isVirtual(address)) return `/queue/${queueOfSubscription(address)}`;
   // The broker matches one segment there.
   return `/queue/Consumer.${address.subscription.replaceAll('.', '%2E')}.${address.name}`;
-}
-
-/** A queue pages in more of its backlog only when something wakes it, such as a consumer that takes nothing. */
-function nudge(connection: Connection, destination: string, prefetch: number): (window: Window) => void {
-  return ({ count, arrivedSinceAck }) => {
-    if (arrivedSinceAck % NUDGE_EVERY !== 0 || count >= prefetch || prefetch <= 200) return;
-    const nothing = { ack: 'client-individual', selector: '1 = 0', 'activemq.prefetchSize': '0' };
-    connection.send('SUBSCRIBE', { id: 'nudge', destination, ...nothing });
-    connection.send('UNSUBSCRIBE', { id: 'nudge' });
-  };
 }

@@ -50,14 +50,18 @@ export class ArtemisDialect extends PlainDialect {
     const [destination, type] = route(address);
     const headers: FrameHeaders = { destination, 'subscription-type': type, selector };
 
-    if (address.kind === 'topic' || address.kind === 'native') {
+    if (address.kind === 'native') return this.window.fixed(headers);
+    if (address.kind === 'topic') {
       const replyTo = source.kind === 'replies' ? `/topic/${address.name}` : undefined;
-      return { ...this.window.fixed(headers), replyTo };
+      return { ...sparingQueue(address.name, this.window.fixed(headers)), replyTo };
     }
     if (address.kind === 'queue' || selector === undefined) return this.window.growing(headers, request);
     // Only a durable subscription gives its queue a filter. Connections with one client id share that queue.
     const durable = { ...headers, destination: address.name, 'durable-subscription-name': address.name };
-    return { ...this.window.growing(durable, request), clientId: clientIdOf(address) };
+    return {
+      ...sparingQueue(address.name, this.window.growing(durable, request)),
+      clientId: clientIdOf(address),
+    };
   }
 
   override read({ headers, body }: Frame): Reading {
@@ -79,6 +83,16 @@ export class ArtemisDialect extends PlainDialect {
   override learn(): boolean {
     return this.window.learn();
   }
+}
+
+/** Where a queue has the topic's name, Artemis subscribes to the queue instead. Its messages aren't ours. */
+function sparingQueue(name: string, plan: SubscribePlan): SubscribePlan {
+  const onArrival: SubscribePlan['onArrival'] = (window, headers) => {
+    if (headers['destination-type'] !== 'ANYCAST') return plan.onArrival?.(window, headers);
+    const cause = `On Artemis, "${name}" is also a queue, whose messages this topic's listener would take`;
+    void window.close(new ConfigurationError(`${cause}. Rename one of them.`));
+  };
+  return { ...plan, onArrival };
 }
 
 function clientIdOf({ subscription }: SubscriptionAddress): string {

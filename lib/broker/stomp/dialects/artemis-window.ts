@@ -25,7 +25,7 @@ export class ArtemisWindow {
     if (this.oneConsumerOnly) return this.fixed(headers);
     this.bytes = Math.min(prefetch * GUESSED_MESSAGE_BYTES, WIDEST);
 
-    const coax = (window: Window): void => {
+    const onArrival = (window: Window): void => {
       const { count, bytes } = window;
       // Our count leaves out a byte of padding for each message.
       if (count >= prefetch || bytes + count < this.bytes || this.bytes >= WIDEST) return;
@@ -36,7 +36,7 @@ export class ArtemisWindow {
       const another = { ...withWindow(headers, added), id: `wider-${this.bytes}` };
       window.addConsumer(another, () => (this.asking = false));
     };
-    return { headers: withWindow(headers, this.bytes), coax };
+    return { headers: withWindow(headers, this.bytes), onArrival };
   }
 
   /** After an error: a queue with `max-consumers` refuses another. */

@@ -42,13 +42,15 @@ export interface SendPlan {
 export interface SubscribePlan {
   readonly headers: FrameHeaders;
   /** A second consumer on the same connection. */
-  readonly beside?: FrameHeaders & { id: string };
+  readonly beside?: ConsumerHeaders;
   /** What CONNECT must say. */
   readonly clientId?: string;
   readonly replyTo?: string;
-  /** For a broker that may stop short of the prefetch. It is called after each message that arrives. */
-  readonly coax?: (window: Window) => void;
+  /** Called after each message that arrives, for a broker that needs help to keep the window full. */
+  readonly onArrival?: (window: Window, headers: FrameHeaders) => void;
 }
+
+export type ConsumerHeaders = FrameHeaders & { id: string };
 
 /** What the broker has sent and we have not acknowledged. */
 export interface Window {
@@ -56,7 +58,11 @@ export interface Window {
   readonly bytes: number;
   readonly arrivedSinceAck: number;
   /** Adds a consumer whose messages are delivered like the first one's. */
-  addConsumer(headers: FrameHeaders & { id: string }, onReceipt?: () => void): void;
+  addConsumer(headers: ConsumerHeaders, onReceipt?: () => void): void;
+  /** Only for one that has delivered nothing. What is on its way from it goes back to the broker. */
+  removeConsumer(id: string): void;
+  /** Hands everything back to the broker, and ends the connection. */
+  close(cause: Error): Promise<void>;
 }
 
 export interface Reading {
