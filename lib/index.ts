@@ -22,6 +22,7 @@ export type {
   EndpointOptions,
   MessageKey,
 } from './module/options/endpoint-options.js';
+export { MessageHeader } from './module/pipeline/message-header.decorator.js';
 
 // Sending
 export { MessageProducer } from './producer/message-producer.js';

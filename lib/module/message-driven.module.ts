@@ -19,6 +19,7 @@ import { HandlerFactory } from './handler-factory.js';
 import { afterBootstrap, beforeDestroy } from './lifecycle.js';
 import type { MessageDrivenModuleOptions } from './options/module-options.js';
 import { parseModuleOptions } from './options/module-schema.js';
+import { resolveEndpoint } from './options/resolve-endpoint.js';
 import { Runtime, type RuntimeOverrides } from './runtime.js';
 
 export const RUNTIME_OVERRIDES = 'nestjs-message-driven:overrides';
@@ -77,7 +78,7 @@ export class MessageDrivenModule
     await runtime.orClose(async () => {
       this.checkImportedOnce();
       await runtime.connect();
-      if (runtime.settings.consume) this.registerEndpoints();
+      if (runtime.settings.consume) await this.registerEndpoints();
     });
     afterBootstrap(modules, () => runtime.activate());
     beforeDestroy(modules, () => runtime.drain());
@@ -91,10 +92,13 @@ export class MessageDrivenModule
     return this.runtime.close();
   }
 
-  private registerEndpoints(): void {
+  private async registerEndpoints(): Promise<void> {
+    const { runtime } = this;
     const findProvider = providerFinder(this.moduleRef);
     for (const endpoint of this.explorer.explore()) {
-      this.runtime.register({ ...endpoint, findProvider }, this.handlers.create(endpoint));
+      const resolved = resolveEndpoint({ ...endpoint, findProvider }, runtime.settings, runtime.partitions);
+      const { settings, handler } = await this.handlers.create(endpoint, resolved);
+      runtime.register(endpoint.origin, settings, handler);
     }
   }
 

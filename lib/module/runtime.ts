@@ -6,10 +6,9 @@ import { MemoryBroker } from '../broker/memory/memory-broker.js';
 import { StompBroker } from '../broker/stomp/stomp-broker.js';
 import { type Clock, systemClock } from '../common/clock.js';
 import { errorMessage } from '../common/describe-error.js';
-import { ConfigurationError } from '../common/errors.js';
-import { suggestName } from '../common/suggest-name.js';
 import type { Handler } from '../container/delivery/message-context.js';
 import type { ContainerScope } from '../container/endpoint-scope.js';
+import type { EndpointSettings } from '../container/endpoint-settings.js';
 import { Endpoint } from '../container/endpoint.js';
 import { Endpoints } from '../container/endpoints.js';
 import { ContainerEvents } from '../container/events.js';
@@ -25,10 +24,10 @@ import { Requests } from '../producer/requests.js';
 import { DatabaseTransactions } from '../transaction/database-transactions.js';
 import type { Transactions } from '../transaction/transactions.js';
 import { resolveDataSource } from './data-source.js';
+import { EndpointNames } from './endpoint-names.js';
 import { before } from './lifecycle.js';
 import type { FindProvider } from './find-provider.js';
 import type { ModuleSettings } from './options/module-schema.js';
-import { type EndpointDeclaration, resolveEndpoint } from './options/resolve-endpoint.js';
 
 /** What a test harness swaps. */
 export interface RuntimeOverrides {
@@ -37,6 +36,8 @@ export interface RuntimeOverrides {
   createBroker?(settings: BrokerSettings): Broker;
 }
 
+const byPart = new WeakMap<object, Runtime>();
+
 /** Builds one application's brokers, log, container and producer, and starts and stops them in order. */
 export class Runtime {
   readonly logger = new Logger('MessageDriven');
@@ -44,6 +45,7 @@ export class Runtime {
     this.logger.error(`A listener for "${name}" failed: ${errorMessage(error)}`),
   );
   readonly endpoints = new Endpoints();
+  readonly names = new EndpointNames();
   readonly clock: Clock;
   readonly brokers: Brokers;
   readonly partitions: Partitions;
@@ -55,9 +57,10 @@ export class Runtime {
   readonly partition: string | undefined;
   transactions: Transactions | undefined;
   connected = false;
+  /** From now on, whoever registers an endpoint must also start it. */
+  activated = false;
   private database: ContainerScope['database'];
   private readonly solitude = new Solitude(systemClock);
-  private readonly origins = new Map<string, string>();
   private connecting: Promise<void> | undefined;
   private draining: Promise<void> | undefined;
   private leavingDatabase: Promise<void> | undefined;
@@ -77,6 +80,12 @@ export class Runtime {
     this.requests = new Requests(this.brokers, this.clock);
     this.telemetry = new Telemetry(this.brokers, this.container);
     logEvents(this.events, this.logger);
+    byPart.set(this.container, this).set(this.outbound, this);
+  }
+
+  /** The runtime behind a container, or behind the owner of a unit of work. */
+  static of(part: object): Runtime | undefined {
+    return byPart.get(part);
   }
 
   /** Connects to the brokers and opens the log, so that messages can be sent. */
@@ -95,16 +104,8 @@ export class Runtime {
   }
 
   /** Call it after `connect`. */
-  register(declaration: EndpointDeclaration, handler: Handler): void {
-    const settings = resolveEndpoint(declaration, this.settings, this.partitions);
-    const other = this.origins.get(settings.name);
-    if (other !== undefined) {
-      throw new ConfigurationError(
-        `Two endpoints are named "${settings.name}": ${other} and ${declaration.origin}. Give one of them another ` +
-          '"name" or, if they are one class, list it in one module only.',
-      );
-    }
-    this.origins.set(settings.name, declaration.origin);
+  register(origin: string, settings: EndpointSettings, handler: Handler): void {
+    this.names.claim(settings.name, origin);
     const { brokers, outbound: sender, database, clock, events, solitude } = this;
     const scope = {
       brokers,
@@ -121,13 +122,8 @@ export class Runtime {
   /** Starts consuming. */
   activate(): Promise<void> {
     return this.orClose(async () => {
-      const unknown = Object.keys(this.settings.endpoints).find((name) => !this.origins.has(name));
-      if (unknown !== undefined && this.settings.consume) {
-        const fix = suggestName(unknown, [...this.origins.keys()]);
-        throw new ConfigurationError(
-          `MessageDrivenModule: "endpoints" names "${unknown}", which is no endpoint. ${fix}`,
-        );
-      }
+      if (this.settings.consume) this.names.check(this.settings.endpoints);
+      this.activated = true;
       await this.endpoints.start();
     });
   }

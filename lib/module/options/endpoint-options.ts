@@ -53,6 +53,8 @@ export interface EndpointOptions<Body = unknown, Aggregate = unknown> {
   /** Equal keys run one at a time, in order. Default: the `JMSXGroupID` header. */
   orderKey?(body: Body, headers: MessageHeaders): MessageKey;
   batch?: BatchOptions<Body, Aggregate>;
+  /** Which of the application's global enhancers also apply to a bean. Default: none, as most expect HTTP. */
+  globalEnhancers?: boolean | readonly ('guards' | 'interceptors' | 'pipes' | 'filters')[];
 }
 
 export interface BatchOptions<Body = unknown, Aggregate = unknown> {

@@ -7,6 +7,7 @@ import type {
 import { LARGEST_POOL } from '../../container/message-driven-container.js';
 import { LARGEST_PREFETCH } from '../../container/window.js';
 import type { BodyFormat } from '../../message/decode-body.js';
+import { ENHANCER_KINDS, type EnhancerKind } from '../pipeline/nest-metadata.js';
 import {
   callback,
   destination,
@@ -66,6 +67,12 @@ const batch = options({
   aggregationStrategy: z.unknown(),
 }).partial();
 
+const globalEnhancers = either<readonly EnhancerKind[]>((value) =>
+  Array.isArray(value)
+    ? z.array(z.enum(ENHANCER_KINDS, 'must be "guards", "interceptors", "pipes" or "filters"'))
+    : flag.transform((on) => (on ? ENHANCER_KINDS : [])),
+);
+
 const shared = {
   broker: text,
   subscription: namePart,
@@ -87,6 +94,7 @@ const shared = {
   messageId: callback<MessageFunction<unknown>>(),
   orderKey: callback<MessageFunction<unknown>>(),
   batch,
+  globalEnhancers,
 };
 
 /** It is written into a header and a selector. */

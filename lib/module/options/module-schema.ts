@@ -72,6 +72,9 @@ const moduleSchema = options({
 
 export type ModuleSettings = z.output<typeof moduleSchema>;
 
-export function parseModuleOptions(moduleOptions: unknown): ModuleSettings {
-  return validate('MessageDrivenModule', moduleSchema, moduleOptions);
+export function parseModuleOptions(
+  moduleOptions: unknown,
+  subject: string = 'MessageDrivenModule',
+): ModuleSettings {
+  return validate(subject, moduleSchema, moduleOptions);
 }

@@ -17,12 +17,14 @@ export interface EndpointDeclaration {
   readonly findProvider: FindProvider;
 }
 
+export type ResolvedEndpoint = EndpointSettings & Pick<OptionLayer, 'globalEnhancers'>;
+
 /** Merges `defaults`, the decorator's options and `endpoints`, in rising order of say. */
 export function resolveEndpoint(
   { origin, options, findProvider }: EndpointDeclaration,
   module: ModuleSettings,
   partitions: Partitions,
-): EndpointSettings {
+): ResolvedEndpoint {
   const declared = validate(`Endpoint "${origin}"`, decoratorSchema, options);
   const name = declared.name ?? origin;
   const own = merge(declared, Object.hasOwn(module.endpoints, name) ? module.endpoints[name] : undefined);
@@ -42,7 +44,7 @@ export function resolveEndpoint(
     partition ? partitions.addressIn(partition, address) : address;
   const transactional = module.dataSource !== undefined && plain.transactional !== false;
 
-  const settings: EndpointSettings = {
+  const settings: ResolvedEndpoint = {
     ...ENDPOINT_DEFAULTS,
     broker: DEFAULT_BROKER,
     ...plain,
