@@ -68,7 +68,11 @@ export class DatabaseTransactions implements Transactions {
 
     const purge = new Purge(connections, keys.scope, settings.retention, () => this.purging.stopped);
     const pause = Math.min(Math.max(settings.retention / 2, PURGE_PAUSE.shortest), PURGE_PAUSE.longest);
-    this.purging = new Periodic(pause, () => purge.run(), warn('The purge failed, and will be tried again'));
+    this.purging = new Periodic(
+      pause,
+      () => this.log.clock.read().then(() => purge.run()),
+      warn('The purge failed, and will be tried again'),
+    );
     this.recovering = new Periodic(
       settings.recoveryInterval,
       () => relay.sweep({ eager: false }),
@@ -83,6 +87,7 @@ export class DatabaseTransactions implements Transactions {
         'The dataSource is not initialized. Await its initialize() before the start.',
       );
     if (await migrate(this.joining.connections, settings.migrate)) logger.log('Migrated the mdb_ tables');
+    await this.log.clock.read();
     this.joining.install();
     this.started = true;
     this.recovering.start(() => this.recover());

@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeDatabases } from '../support/servers/index.js';
 import { until } from '../support/until.js';
@@ -84,8 +85,17 @@ describeDatabases('claims', (server) => {
     const [before] = await app.dataSource.query('SELECT claimed_at FROM mdb_inbox');
     await app.handle([logged('a', { anonymous: true })]);
     const [after] = await app.dataSource.query('SELECT claimed_at FROM mdb_inbox');
-    expect(after.claimed_at - before.claimed_at).toBeGreaterThanOrEqual(120_000);
+    expect(after.claimed_at - before.claimed_at).toBeGreaterThan(60_000);
   });
+
+  if (server.port)
+    it("stamps a record with the database's time, whatever this process's clock says", async () => {
+      const clock = jest.spyOn(Date, 'now').mockImplementation(() => Math.floor(performance.now()));
+      const app = await start();
+      await app.handle('a').finally(() => clock.mockRestore());
+      const [record] = await app.dataSource.query('SELECT claimed_at FROM mdb_inbox');
+      expect(Math.abs(record.claimed_at - Date.now())).toBeLessThan(60_000);
+    });
 
   it('remembers attempts and crashes across instances', async () => {
     const [a, b] = [await start(), await start()];

@@ -14,7 +14,9 @@ describeDatabases("a handler's own failures", (server) => {
   it('passes its SQL error through', async () => {
     const app = await start();
     const handling = app.handle('a', () => app.dataSource.query('SELECT * FROM missing'));
-    await expect(handling).rejects.toMatchObject({ query: 'SELECT * FROM missing' });
+    await expect(handling).rejects.toMatchObject({
+      message: expect.stringMatching(/^(?!The database).*missing/),
+    });
   });
 
   it.each([0, 1])('commits all or nothing after it swallows an error, with %i sends', async (sends) => {
@@ -166,6 +168,18 @@ describeDatabases(
       Object.assign(PATIENCE, usual);
       proxy.resume();
       expect((await app.handle('a')).claims).toEqual(['claimed']);
+    });
+
+    it('calls a read-only database an outage', async () => {
+      const app = await start({ dataSource: { poolSize: 2 } });
+      await app.transactions.stop();
+      const readOnly = `SET SESSION ${server.name === 'postgres' ? 'CHARACTERISTICS AS ' : ''}TRANSACTION READ ONLY`;
+      for (const call of [() => app.log.probe(), () => app.handle('a')]) {
+        const runners = [app.dataSource.createQueryRunner(), app.dataSource.createQueryRunner()];
+        for (const runner of runners) await runner.query(readOnly);
+        for (const runner of runners) await runner.release();
+        await expect(call()).rejects.toThrow(DatabaseUnavailableError);
+      }
     });
 
     it('calls an exhausted pool an outage', async () => {

@@ -27,7 +27,7 @@ describeDatabases('migrations', (server) => {
     expect((await app.handle('a')).claims).toEqual(['claimed']);
     await app.transactions.stop();
     await app.dataSource.undoLastMigration();
-    await expect(app.count('mdb_inbox')).rejects.toThrow();
+    expect(await app.dataSource.createQueryRunner().hasTable('mdb_inbox')).toBe(false);
   });
 
   it("leave tables that synchronize and migration:generate don't touch", async () => {

@@ -186,6 +186,18 @@ describeDatabases('the outbox', (server) => {
       expect(idsOf(app.sent).sort()).toEqual(['0', '2', '4']);
     });
 
+    if (server.port)
+      it('holds up no other message while it stays open', async () => {
+        const app = await start();
+        await app.dataSource.transaction(async (manager) => {
+          await app.transactions.enlist(outgoing('open'), manager);
+          const committed = await commit(app, 'a', [outgoing('x'), outgoing('y'), outgoing('z')]);
+          committed.settle(committed.outgoing.slice(1));
+          await until(async () => (await app.count('mdb_outbox')) === 0, { timeout: 20_000 });
+          expect(idsOf(app.sent)).toEqual(['x']);
+        });
+      });
+
     it('holds a delayed message', async () => {
       const app = await start();
       const notBefore = Date.now() + 300;

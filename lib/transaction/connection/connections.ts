@@ -29,9 +29,9 @@ export class Connections {
   }
 
   /** A connection that may be kept for as long as a handler runs. */
-  async forTransaction(): Promise<Session> {
-    await this.transactions.acquire();
-    return this.open(() => this.transactions.release());
+  forTransaction(): Promise<Session> {
+    const open = (): Promise<Session> => this.open(() => this.transactions.release());
+    return this.transactions.acquire()?.then(open) ?? open();
   }
 
   /** Lends a connection for statements that wait for no handler. */

@@ -12,12 +12,16 @@ export const PATIENCE = {
 
 export function within<T>(milliseconds: number, awaited: string, promise: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(
-      () => reject(new Error(`No ${awaited} within ${milliseconds} ms`)),
-      milliseconds,
+    const timer = setTimeout(() => reject(overdue(awaited, milliseconds)), milliseconds);
+    promise.then(
+      (result) => (clearTimeout(timer), resolve(result)),
+      (error: Error) => (clearTimeout(timer), reject(error)),
     );
-    promise.then(resolve, reject).then(() => clearTimeout(timer), reject);
   });
+}
+
+export function overdue(awaited: string, milliseconds: number): Error {
+  return new Error(`No ${awaited} within ${milliseconds} ms`);
 }
 
 export function unavailable(error: unknown): DatabaseUnavailableError {

@@ -6,9 +6,13 @@ export class Semaphore {
 
   constructor(private free: number) {}
 
+  get full(): boolean {
+    return this.free === 0;
+  }
+
   /** Returns nothing if there is no need to wait. */
   acquire(): Promise<void> | undefined {
-    if (this.free === 0) return new Promise((admit) => this.waiting.push(admit));
+    if (this.full) return new Promise((admit) => this.waiting.push(admit));
     this.free--;
     return undefined;
   }
@@ -17,14 +21,5 @@ export class Semaphore {
     const admit = this.waiting.shift();
     if (admit) admit();
     else this.free++;
-  }
-
-  async run<T>(action: () => Promise<T>): Promise<T> {
-    await this.acquire();
-    try {
-      return await action();
-    } finally {
-      this.release();
-    }
   }
 }

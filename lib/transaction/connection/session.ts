@@ -1,7 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import type { QueryRunner } from 'typeorm';
 import { type Dialect, type Execute, executeOn } from '../sql/dialect.js';
-import { ignore, PATIENCE, within } from './patience.js';
+import { ignore, overdue, PATIENCE, within } from './patience.js';
 
 /** The first error of each driver's connection, which may have come between two statements. */
 const lastWords = new WeakMap<object, { error?: unknown }>();
@@ -36,18 +36,28 @@ export class Session {
 
   /** Awaits a statement of ours, for a bounded time. */
   own<T>(statement: Promise<T>, patience = PATIENCE.statement): Promise<T> {
-    return within(patience, 'answer', this.watch(statement));
+    return this.watch(
+      statement,
+      setTimeout(() => this.interrupt(overdue('answer', patience)), patience),
+    );
   }
 
-  /** Awaits a statement until it ends or is interrupted. */
-  watch<T>(statement: Promise<T>): Promise<T> {
+  /** Awaits a statement until it ends or is interrupted. Each promise costs under `AsyncLocalStorage`. */
+  watch<T>(statement: Promise<T>, timer?: NodeJS.Timeout): Promise<T> {
     return new Promise((resolve, reject) => {
-      this.interruptStatement = reject;
-      const ended = (): void => {
-        if (this.interruptStatement === reject) this.interruptStatement = undefined;
+      const interrupt = (reason: Error): void => {
+        clearTimeout(timer);
+        reject(reason);
       };
-      statement.then(ended, ended);
-      statement.then(resolve, reject);
+      const end = (): void => {
+        clearTimeout(timer);
+        if (this.interruptStatement === interrupt) this.interruptStatement = undefined;
+      };
+      this.interruptStatement = interrupt;
+      statement.then(
+        (result) => (end(), resolve(result)),
+        (error: Error) => (end(), reject(error)),
+      );
     });
   }
 

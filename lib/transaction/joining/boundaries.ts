@@ -5,9 +5,13 @@ import type { Dialect } from '../sql/dialect.js';
 
 type TransactionEvent = `${'Before' | 'After'}Transaction${'Start' | 'Commit' | 'Rollback'}`;
 
+export function isObserved(runner: QueryRunner): boolean {
+  return runner.connection.subscribers.length > 0;
+}
+
 /** Tells the data source's subscribers, as TypeORM does for its own transactions. */
-export function announce(runner: QueryRunner, event: TransactionEvent): Promise<void> | undefined {
-  return runner.connection.subscribers.length > 0 ? runner.broadcaster.broadcast(event) : undefined;
+export function announce(runner: QueryRunner, event: TransactionEvent): Promise<void> {
+  return runner.broadcaster.broadcast(event);
 }
 
 /** Keeps TypeORM's runner aware of a transaction that it did not begin itself. */
@@ -21,14 +25,14 @@ export async function rollBack(session: Session, dialect: Dialect): Promise<{ lo
   let failure: { lost: unknown } | undefined;
   let clean = false;
   if (!session.busy) {
-    await announce(runner, 'BeforeTransactionRollback')?.catch(ignore);
+    await announce(runner, 'BeforeTransactionRollback').catch(ignore);
     await session.own(dialect.rollback(runner), PATIENCE.rollback).then(
       () => (clean = true),
       (error: unknown) => (failure = { lost: session.connectionError ?? error }),
     );
   }
   markTransaction(runner, false);
-  await announce(runner, 'AfterTransactionRollback')?.catch(ignore);
+  await announce(runner, 'AfterTransactionRollback').catch(ignore);
   await (clean ? session.release().catch(ignore) : session.discard());
   return failure;
 }

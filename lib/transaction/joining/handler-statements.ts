@@ -5,6 +5,7 @@ import { Semaphore } from '../connection/semaphore.js';
 import type { Session } from '../connection/session.js';
 import type { Dialect } from '../sql/dialect.js';
 import { UnitOfWork } from '../unit-of-work.js';
+import { isObserved } from './boundaries.js';
 
 /** A statement that ends this soon is worth waiting for, to keep its connection. */
 const LAST_CHANCE = 200;
@@ -34,7 +35,7 @@ export class HandlerStatements {
       if (this.stopped || this.unit.state === 'rolled-back') throw this.rolledBack();
       if (this.final) throw this.final;
       // A subscriber that queried from inside this statement would wait for its own turn.
-      const observed = this.session.runner.connection.subscribers.length > 0;
+      const observed = isObserved(this.session.runner);
       const result = await this.session.watch(observed ? UnitOfWork.outside(statement) : statement());
       this.unit.doom = this.final;
       return result;
@@ -46,17 +47,20 @@ export class HandlerStatements {
     }
   }
 
-  /** Waits for the statements issued so far. Returns nothing if there are none. */
-  drain(): Promise<void> | undefined {
-    const wait = this.turn.acquire();
-    return wait ? wait.then(() => this.turn.release()) : void this.turn.release();
+  get pending(): boolean {
+    return this.turn.full;
+  }
+
+  /** Waits for the statements issued so far. */
+  async drain(): Promise<void> {
+    await this.turn.acquire();
+    this.turn.release();
   }
 
   /** Rejects the statements that wait, and the one under way unless it ends soon. */
   async stop(): Promise<void> {
     this.stopped = true;
-    const draining = this.drain();
-    if (draining) await within(LAST_CHANCE, 'end', draining).catch(ignore);
+    if (this.pending) await within(LAST_CHANCE, 'end', this.drain()).catch(ignore);
     this.session.interrupt(this.rolledBack());
   }
 

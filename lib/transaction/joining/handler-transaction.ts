@@ -3,7 +3,7 @@ import { unavailable } from '../connection/patience.js';
 import type { Session } from '../connection/session.js';
 import type { Dialect } from '../sql/dialect.js';
 import type { UnitOfWork } from '../unit-of-work.js';
-import { announce, markTransaction, rollBack } from './boundaries.js';
+import { announce, isObserved, markTransaction, rollBack } from './boundaries.js';
 import { HandlerStatements } from './handler-statements.js';
 import { Savepoints } from './savepoints.js';
 
@@ -55,10 +55,10 @@ export class HandlerTransaction {
   async begin(first: string | undefined): Promise<number> {
     const { runner } = this.session;
     this.checkWanted();
-    await announce(runner, 'BeforeTransactionStart');
+    if (this.observed) await announce(runner, 'BeforeTransactionStart');
     markTransaction(runner, true);
     const affected = await this.ours(this.session.own(this.dialect.begin(runner, first)));
-    await announce(runner, 'AfterTransactionStart');
+    if (this.observed) await announce(runner, 'AfterTransactionStart');
     return affected;
   }
 
@@ -68,7 +68,7 @@ export class HandlerTransaction {
     await action();
     this.checkWanted();
     this.phase = 'ending';
-    await this.statements.drain();
+    if (this.statements.pending) await this.statements.drain();
     this.nested?.checkAllEnded();
     if (this.unit.doom) throw this.unit.doom;
   }
@@ -87,7 +87,7 @@ export class HandlerTransaction {
   /** `onLateError` hears of a subscriber that fails when the commit stands already. */
   async commit(onLateError: (error: unknown) => void): Promise<void> {
     const { runner } = this.session;
-    await announce(runner, 'BeforeTransactionCommit');
+    if (this.observed) await announce(runner, 'BeforeTransactionCommit');
     this.checkWanted();
     this.phase = 'committing';
     this.mayHaveCommitted = true;
@@ -95,7 +95,7 @@ export class HandlerTransaction {
     markTransaction(runner, false);
     this.end('committed');
     this.onCommit();
-    await announce(runner, 'AfterTransactionCommit')?.catch(onLateError);
+    if (this.observed) await announce(runner, 'AfterTransactionCommit').catch(onLateError);
     await this.session.release().catch(onLateError);
   }
 
@@ -109,6 +109,10 @@ export class HandlerTransaction {
     if (failure && this.dialect.classify(failure.lost) === 'expelled') return failure.lost;
     if (error instanceof DatabaseUnavailableError) return error;
     return outage || failure ? unavailable(outage ?? failure?.lost) : error;
+  }
+
+  private get observed(): boolean {
+    return isObserved(this.session.runner);
   }
 
   private checkWanted(): void {

@@ -5,11 +5,13 @@ import type { Keys } from '../keys.js';
 import { type Dispatch, Handover } from '../outbox/handover.js';
 import type { UnitOfWork } from '../unit-of-work.js';
 import { Attempts } from './attempts.js';
+import { DatabaseClock } from './database-clock.js';
 import { type Claimant, Inbox } from './inbox.js';
 
 /** The log in the user's database, where a record commits together with the handler's writes. */
 export class DatabaseLog implements DeliveryLog {
   readonly durable = true;
+  readonly clock: DatabaseClock;
   private readonly inbox: Inbox;
   private readonly attempts: Attempts;
   /** Anonymous messages whose COMMIT may have gone through. Trying one again is a redelivery. */
@@ -21,7 +23,8 @@ export class DatabaseLog implements DeliveryLog {
     private readonly dispatch: Dispatch,
     private readonly onLateError: (error: unknown) => void,
   ) {
-    this.inbox = new Inbox(joining.connections.dialect, keys.scope);
+    this.clock = new DatabaseClock(joining.connections);
+    this.inbox = new Inbox(joining.connections.dialect, keys.scope, this.clock);
     this.attempts = new Attempts(joining.connections, keys);
   }
 

@@ -2,6 +2,7 @@ import type { Claim, LoggedMessage } from '../delivery-log.js';
 import type { HandlerTransaction } from '../joining/handler-transaction.js';
 import { chunks } from '../sql/chunks.js';
 import { type Dialect, type Execute, idList, readId } from '../sql/dialect.js';
+import type { DatabaseClock } from './database-clock.js';
 
 /** Keeps a statement near one megabyte, which every server accepts. */
 const ROWS = 10_000;
@@ -30,6 +31,7 @@ export class Inbox {
   constructor(
     private readonly dialect: Dialect,
     private readonly scope: string,
+    private readonly clock: DatabaseClock,
   ) {}
 
   /** Begins the transaction with the claims. */
@@ -64,12 +66,12 @@ export class Inbox {
 
   private insert(transactionId: string, claimants: readonly Claimant[]): string {
     const { dialect } = this;
-    const shared = `${dialect.id(this.scope)},${dialect.id(transactionId)}`;
+    const shared = `${dialect.id(this.scope)},${dialect.id(transactionId)},${this.clock.now()}`;
     const rows = claimants.map(
       ({ key, redelivered }) => `(${dialect.id(key)},${shared},${Number(redelivered)})`,
     );
     return dialect.insertNew(
-      `${dialect.table('mdb_inbox')} (id,scope,transaction_id,redelivered)`,
+      `${dialect.table('mdb_inbox')} (id,scope,transaction_id,claimed_at,redelivered)`,
       rows.join(','),
     );
   }

@@ -33,7 +33,7 @@ export class MessageDrivenTables1700000000001 implements MigrationInterface {
     await create(
       'mdb_inbox',
       `id ${id} NOT NULL PRIMARY KEY, scope ${id} NOT NULL, transaction_id ${id} NOT NULL,
-       claimed_at bigint NOT NULL DEFAULT (${dialect.now}), redelivered smallint NOT NULL`,
+       claimed_at bigint NOT NULL, redelivered smallint NOT NULL`,
       'scope, claimed_at',
     );
     await create(

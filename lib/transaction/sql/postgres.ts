@@ -9,7 +9,7 @@ interface Result {
 }
 
 interface Client extends CancellableClient {
-  query(sql: string): Promise<Result | Result[]>;
+  query(sql: string, done: (error: Error | null, result: Result | Result[]) => void): void;
   end(): Promise<void>;
 }
 
@@ -98,9 +98,13 @@ export class PostgresDialect implements Dialect {
   }
 
   /** Past TypeORM, which drops command tags and the results of all but a lone statement. */
-  private async send(runner: QueryRunner, sql: string): Promise<Result | Result[]> {
-    if (runner.isReleased) throw new Error('The connection was lost');
-    this.dataSource.logger.logQuery(sql, undefined, runner);
-    return ((await runner.connect()) as Client).query(sql);
+  private send(runner: QueryRunner, sql: string): Promise<Result | Result[]> {
+    return new Promise((resolve, reject) => {
+      if (runner.isReleased) throw new Error('The connection was lost');
+      this.dataSource.logger.logQuery(sql, undefined, runner);
+      const query = (client: Client): void =>
+        client.query(sql, (error, result) => (error ? reject(error) : resolve(result)));
+      runner.connect().then(query, reject);
+    });
   }
 }
