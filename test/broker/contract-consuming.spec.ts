@@ -1,7 +1,7 @@
 import { BrokerUnavailableError } from '../../lib/common/errors.js';
 import { parseAddress } from '../../lib/message/parse-address.js';
 import { describeBrokers } from '../support/servers/index.js';
-import { connect, drain, listen, message, queue, range, sendAll } from './support/harness.js';
+import { connect, drain, listen, message, queue, range, sendAll, topic } from './support/harness.js';
 
 describeBrokers('a consumer', ({ url, family }) => {
   it('leaves exactly what it has not acknowledged, in whatever order it finished', async () => {
@@ -9,7 +9,7 @@ describeBrokers('a consumer', ({ url, family }) => {
     await sendAll(broker, to, range(300));
     const first = await listen(broker, to, { ack: false });
     const [slow, ...others] = await first.received(300);
-    for (const delivery of others.reverse()) for (const _ of range(2)) delivery.ack();
+    for (const delivery of [...others.toReversed(), ...others]) delivery.ack();
     await first.close();
     slow!.ack();
 
@@ -69,10 +69,17 @@ describeBrokers('a consumer', ({ url, family }) => {
     expect(inbox.states).toEqual([{ state: 'active' }]);
   });
 
+  it('is one of 150 that connect together', async () => {
+    const [broker, news] = [await connect(url), topic()];
+    const inboxes = await Promise.all(range(150).map(() => listen(broker, news)));
+    await broker.send(message(news, 'all'));
+    for (const inbox of inboxes) expect(await inbox.received(1)).toHaveLength(1);
+  });
+
   it("spends none of the broker's delivery limit by closing", async () => {
     const [broker, to] = [await connect(url), queue()];
     await sendAll(broker, to, range(2));
-    for (const _ of range(12)) {
+    for (let round = 0; round < 12; round++) {
       const inbox = await listen(broker, to, { ack: false });
       await inbox.received(2);
       await inbox.close();

@@ -6,6 +6,7 @@ import type { BrokerSettings } from '../../broker-settings.js';
 import { BrokerError } from './broker-error.js';
 import { Connection } from './connection.js';
 import { parseUrls, type ServerAddress } from './parse-url.js';
+import { Turnstile } from './turnstile.js';
 
 const CLIENT_ID_TAKEN = /already connected/i;
 
@@ -16,6 +17,7 @@ export class ClientIdTakenError extends Error {}
 export class Dialer {
   /** The last to answer comes first, so that all of a process's connections go to one broker. */
   private addresses: [ServerAddress, ...ServerAddress[]];
+  private readonly turnstile = new Turnstile();
   private readonly tls: tls.ConnectionOptions | undefined;
 
   constructor(private readonly settings: BrokerSettings) {
@@ -46,7 +48,7 @@ export class Dialer {
     const failures: Error[] = [];
     for (const address of this.addresses) {
       try {
-        const connection = await this.open(address, signal, clientId);
+        const connection = await this.turnstile.pass(() => this.open(address, signal, clientId));
         this.addresses = [address, ...this.addresses.filter((other) => other !== address)];
         return connection;
       } catch (error) {
