@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the brokers and databases that the tests run against, on Debian 12.
+# Installs the brokers and databases that the tests run against, and their Java peers, on Debian 12.
 # What is not a Debian package goes in a cache folder. A second run does nothing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -57,6 +57,11 @@ install_activemq6() {
   mvn -B -q -f test/java/activemq/pom.xml "$dependency:copy-dependencies" -DoutputDirectory="$1"
 }
 
+install_java_peers() {
+  cp -r test/java/peers/. "$1"
+  mvn -B -q -f "$1/pom.xml" compile "$dependency:copy-dependencies"
+}
+
 # It is compiled against Node's own headers, which would be too much to ask of every `npm ci`.
 install_better_sqlite3() {
   echo '{ "allowScripts": { "better-sqlite3": true } }' >"$1/package.json"
@@ -67,4 +72,5 @@ install_better_sqlite3() {
 install_packages
 cached artemis "$artemis_version" install_artemis
 cached activemq6 "$(hash_of test/java/activemq/pom.xml)" install_activemq6
+cached java-peers "$(hash_of test/java/peers/pom.xml test/java/peers/src)" install_java_peers
 cached better-sqlite3 "12 $(node -p process.versions.modules)" install_better_sqlite3

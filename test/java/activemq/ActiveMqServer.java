@@ -7,6 +7,7 @@ import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.command.Message;
+import org.apache.activemq.plugin.StatisticsBrokerPlugin;
 import org.apache.activemq.security.SimpleAuthenticationPlugin;
 
 /** ActiveMQ 5 or 6, whichever is on the class path, with its defaults: KahaDB, virtual topics, no scheduler. */
@@ -18,7 +19,8 @@ public class ActiveMqServer {
     logins.setUserGroups(Map.of(args[0], Set.of()));
     var broker = new BrokerService();
     broker.setUseJmx(false);
-    broker.setPlugins(new BrokerPlugin[] {RefuseForbidden::new, logins});
+    // The statistics plugin tells the benchmark how many messages a queue holds.
+    broker.setPlugins(new BrokerPlugin[] {new StatisticsBrokerPlugin(), RefuseForbidden::new, logins});
     for (String address : List.of(args).subList(2, args.length)) broker.addConnector(address);
     broker.start();
     broker.waitUntilStopped();

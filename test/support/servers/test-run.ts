@@ -1,3 +1,4 @@
+import { hasJavaPeers, speaksJms } from '../../java/java-peers.js';
 import { hasProcess, isInstalled, recipeOf, selectedServers, type ServerName } from './catalog.js';
 import type { Address } from './recipe.js';
 import { answers, ServerProcess } from './server-process.js';
@@ -7,7 +8,8 @@ const isCi = process.env.CI === 'true';
 
 /** Provides the shared servers for one run of Jest, and returns the function that ends it. */
 export async function beginTestRun(): Promise<() => Promise<void>> {
-  const missing = selectedServers().filter((name) => !isInstalled(name));
+  const missing: string[] = selectedServers().filter((name) => !isInstalled(name));
+  if (selectedServers().some(speaksJms) && !hasJavaPeers()) missing.push('the Java peers');
   const advice = `Not installed: ${missing.join(', ')}. Run scripts/install-servers.sh.`;
   if (missing.length > 0 && (isCi || process.env.MDB_REQUIRE_SERVERS === '1')) throw new Error(advice);
 
