@@ -85,10 +85,10 @@ export class MessageDrivenServer
         const endpoint = resolveEndpoint({ origin, options, findProvider }, settings, runtime.partitions);
         runtime.register(`the pattern ${origin}`, endpoint, this.withHooks(handle));
       }
-      // The module starts every endpoint once the application's providers are ready.
-      if (shared && !runtime.activated) return;
-      runtime.names.check(settings.endpoints);
-      await runtime.activate();
+      // The module checks its own names, and starts every endpoint, once the application's providers are ready.
+      const ofModule = shared ? runtime.settings.endpoints : {};
+      runtime.names.check(Object.keys(settings.endpoints).filter((name) => !Object.hasOwn(ofModule, name)));
+      if (!shared || runtime.activated) await runtime.activate();
     });
   }
 

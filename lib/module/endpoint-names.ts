@@ -23,9 +23,9 @@ export class EndpointNames {
   }
 
   /** Throws if the `endpoints` option has a key that is no endpoint's name. */
-  check(configured: object): void {
+  check(configured: readonly string[]): void {
     const known = [...new Set([...this.origins.keys(), ...this.expected])];
-    const unknown = Object.keys(configured).find((name) => !known.includes(name));
+    const unknown = configured.find((name) => !known.includes(name));
     if (unknown === undefined) return;
     throw new ConfigurationError(
       `MessageDrivenModule: "endpoints" names "${unknown}", which is no endpoint. ${suggestName(unknown, known)}`,

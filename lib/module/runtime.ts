@@ -122,7 +122,7 @@ export class Runtime {
   /** Starts consuming. */
   activate(): Promise<void> {
     return this.orClose(async () => {
-      if (this.settings.consume) this.names.check(this.settings.endpoints);
+      if (this.settings.consume) this.names.check(Object.keys(this.settings.endpoints));
       this.activated = true;
       await this.endpoints.start();
     });
