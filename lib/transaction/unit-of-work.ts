@@ -13,9 +13,10 @@ export class UnitOfWork {
   readonly outgoing: OutgoingMessage[] = [];
   readonly afterCommit: (() => unknown)[] = [];
   /** Set by the database's log while a transaction backs this unit. */
-  manager: EntityManager | undefined;
+  createManager: (() => EntityManager) | undefined;
   /** Set by the database's log while the transaction can no longer commit, though no one has thrown. */
   doom: Error | undefined;
+  private ownManager: EntityManager | undefined;
   private waiters: (() => void)[] | undefined;
 
   /** `owner` tells apart the applications in one process; `endpoint` is for error messages. */
@@ -40,6 +41,11 @@ export class UnitOfWork {
   static outside<T>(action: () => T): T {
     const left = UnitOfWork.current();
     return left ? ambient.run({ left }, action) : action();
+  }
+
+  /** Made when first read, since most handlers use injected repositories. */
+  get manager(): EntityManager | undefined {
+    return (this.ownManager ??= this.createManager?.());
   }
 
   run<T>(action: () => T): T {

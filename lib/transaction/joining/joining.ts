@@ -26,7 +26,9 @@ export class Joining {
     this.createPlainRunner = dataSource.createQueryRunner.bind(dataSource);
     this.connections = new Connections(dialectOf(dataSource), () => this.createPlainRunner());
     this.scopes = new TransactionScopes(this.connections.turnstile !== undefined);
-    this.createRouted = routedRunners(dataSource);
+    this.createRouted = routedRunners(dataSource, (manager, route) => {
+      if (route instanceof HandlerRoute) this.scopes.attach(manager, () => route.transaction);
+    });
   }
 
   /** Applications that share a data source share its connections too. */
@@ -66,7 +68,7 @@ export class Joining {
     );
     this.uncommitted++;
     this.transactions.set(unit, transaction);
-    unit.manager = this.joinedRunner(transaction).manager;
+    unit.createManager = () => this.joinedRunner(transaction).manager;
     return transaction;
   }
 
@@ -90,7 +92,6 @@ export class Joining {
     const runner = this.createRouted(new HandlerRoute(transaction, this.unjoinedRunner));
     // Subscribers keep notes here from one event to the next.
     runner.data = transaction.session.runner.data;
-    this.scopes.attach(runner.manager, () => transaction);
     return runner;
   }
 

@@ -1,4 +1,4 @@
-import type { DataSource, QueryRunner } from 'typeorm';
+import type { DataSource, EntityManager, QueryRunner } from 'typeorm';
 
 export type IsolationLevel = Parameters<QueryRunner['startTransaction']>[0];
 
@@ -19,12 +19,28 @@ type RunnerClass = new (driver: DataSource['driver'], mode: 'master') => object;
 type Query = (sql: string, parameters?: unknown[], structured?: boolean) => Promise<unknown>;
 
 /** Makes runners of the driver's own class, with all its schema methods, that own no connection. */
-export function routedRunners(dataSource: DataSource): (route: Route) => RoutedRunner {
+export function routedRunners(
+  dataSource: DataSource,
+  prepare: (manager: EntityManager, route: Route) => void,
+): (route: Route) => RoutedRunner {
   const DriversRunner = dataSource.driver.createQueryRunner('master').constructor as RunnerClass;
 
   class Routed extends DriversRunner {
+    private ownManager: EntityManager | undefined;
+
     constructor(readonly route: Route) {
       super(dataSource.driver, 'master');
+    }
+
+    /** Made when first read, since most runners serve one statement. */
+    get manager(): EntityManager {
+      return this.ownManager ?? dataSource.createEntityManager(asRunner(this));
+    }
+
+    /** A manager assigns itself to its runner. */
+    set manager(manager: EntityManager) {
+      this.ownManager = manager;
+      prepare(manager, this.route);
     }
 
     get isTransactionActive(): boolean {
@@ -65,8 +81,5 @@ export function routedRunners(dataSource: DataSource): (route: Route) => RoutedR
 
   const asRunner = (routed: Routed): RoutedRunner => routed as unknown as RoutedRunner;
 
-  return (route) => {
-    const runner = asRunner(new Routed(route));
-    return Object.assign(runner, { manager: dataSource.createEntityManager(runner) });
-  };
+  return (route) => asRunner(new Routed(route));
 }
