@@ -17,7 +17,7 @@ import { reportStatus, type TransportEvents, type TransportStatus } from './stat
 export type MessageDrivenClientOptions = BrokerOptions | { container: MessageDrivenContainer };
 
 /** A `ClientProxy` on `MessageProducer`. The pattern is the destination, and the data is the whole body. */
-export class MessageDrivenClient extends ClientProxy<TransportEvents, TransportStatus> {
+export class MessageDrivenClient extends ClientProxy<TransportEvents> {
   readonly #runtime: Runtime;
   private readonly shared: boolean;
   private readonly endStatus: () => void;
@@ -37,6 +37,11 @@ export class MessageDrivenClient extends ClientProxy<TransportEvents, TransportS
     }
     this.#runtime = runtime;
     this.endStatus = reportStatus(runtime, this._status$);
+  }
+
+  // As a type argument of `ClientProxy`, the narrower type would make `ClientsModule` reject this class.
+  override get status(): Observable<TransportStatus> {
+    return super.status as Observable<TransportStatus>;
   }
 
   /** Optional: the first `emit` or `send` connects. */

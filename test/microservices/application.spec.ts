@@ -58,7 +58,7 @@ describe.each([
     }
     @Controller()
     class Orders {
-      @EventPattern('orders')
+      @EventPattern<string>('orders')
       async handle() {
         await gate.pass();
         steps.push('handled');
@@ -110,12 +110,12 @@ describe('a client inside a handler', () => {
     class Orders {
       constructor(@Inject('CLIENT') private readonly client: ClientProxy) {}
 
-      @EventPattern('orders')
+      @EventPattern<string>('orders')
       order() {
         return handle(this.client, ++runs);
       }
 
-      @EventPattern('invoices')
+      @EventPattern<string>('invoices')
       invoice(body: unknown) {
         invoices.push(body);
       }

@@ -23,7 +23,7 @@ describeBrokers(
           return { n: n * 2 };
         }
 
-        @EventPattern(name, QUICK)
+        @EventPattern<string>(name, QUICK)
         fail() {
           throw new RangeError('out of stock');
         }
@@ -82,7 +82,7 @@ describeDatabases(
       class Orders {
         constructor(private readonly producer: MessageProducer) {}
 
-        @EventPattern('orders', QUICK)
+        @EventPattern<string>('orders', QUICK)
         async handle(@Ctx() { attempt }: MessageContext) {
           await dataSource.getRepository(Note).insert({ text: `note ${attempt}` });
           await this.producer.send('invoices', `sent ${attempt}`);

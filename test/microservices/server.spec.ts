@@ -40,7 +40,7 @@ describe('patterns', () => {
       @MessagePattern('nothing')
       nothing() {}
 
-      @EventPattern('elsewhere', Transport.KAFKA)
+      @EventPattern<string>('elsewhere', Transport.KAFKA)
       elsewhere() {}
     }
     const { client, container } = await start(Maths);
@@ -55,7 +55,7 @@ describe('patterns', () => {
     const calls: string[] = [];
     @Controller()
     class First {
-      @EventPattern('orders', { maxPoolSize: 3 })
+      @EventPattern<string>('orders', { maxPoolSize: 3 })
       handle(@Ctx() { attempt }: MessageContext) {
         calls.push(`first ${attempt}`);
       }
@@ -64,7 +64,7 @@ describe('patterns', () => {
     class Second {
       constructor(@Inject(CONTEXT) private readonly request: RequestContext<unknown, any>) {}
 
-      @EventPattern('orders')
+      @EventPattern<string>('orders')
       async handle() {
         const { attempt } = this.request.getContext();
         calls.push(`second ${attempt}`);
@@ -81,10 +81,10 @@ describe('patterns', () => {
   it('makes an endpoint of each subscription to a topic', async () => {
     @Controller()
     class Prices {
-      @EventPattern('/topic/prices', { subscription: 'audit' })
+      @EventPattern<string>('/topic/prices', { subscription: 'audit' })
       audit() {}
 
-      @EventPattern('/topic/prices', { subscription: 'search' })
+      @EventPattern<string>('/topic/prices', { subscription: 'search' })
       search() {}
     }
     const { client, completed } = await start(Prices);
@@ -95,13 +95,13 @@ describe('patterns', () => {
 
   it.each([
     [
-      EventPattern('a', { maxPoolSize: 1 }),
-      EventPattern('a', { maxPoolSize: 2 }),
+      EventPattern<string>('a', { maxPoolSize: 1 }),
+      EventPattern<string>('a', { maxPoolSize: 2 }),
       'disagree on "maxPoolSize"',
     ],
-    [MessagePattern('a'), EventPattern('a'), 'a request has one reply'],
-    [EventPattern({ a: 'b' }), EventPattern('a.b'), 'two different patterns'],
-    [EventPattern('a', { maxPoolSiz: 1 }), EventPattern('b'), 'maxPoolSize'],
+    [MessagePattern('a'), EventPattern<string>('a'), 'a request has one reply'],
+    [EventPattern({ a: 'b' }), EventPattern<string>('a.b'), 'two different patterns'],
+    [EventPattern<string>('a', { maxPoolSiz: 1 }), EventPattern<string>('b'), 'maxPoolSize'],
   ])('refuses to start with handlers that contradict (%#)', async (one, other, message) => {
     @Controller()
     class Orders {
@@ -125,7 +125,7 @@ describe('failures', () => {
   ])('keeps the real error of a handler that %s', async (_, handle, filters) => {
     @Controller()
     class Orders {
-      @EventPattern('orders')
+      @EventPattern<string>('orders')
       @UseFilters(...(filters as any[]))
       handle() {
         return handle();
@@ -143,7 +143,7 @@ describe('failures', () => {
     @Controller()
     @UseFilters({ catch: async () => {} })
     class Orders {
-      @EventPattern('orders', { redeliveryAttempts: 0 })
+      @EventPattern<string>('orders', { redeliveryAttempts: 0 })
       handle() {
         return stream;
       }

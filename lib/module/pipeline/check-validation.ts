@@ -18,6 +18,7 @@ export function blindValidation(
 
 function knowsItsType(pipe: PipeTransform | undefined): boolean {
   return (
-    pipe instanceof ParseArrayPipe || (pipe instanceof ValidationPipe && Reflect.get(pipe, 'expectedType'))
+    pipe instanceof ParseArrayPipe ||
+    (pipe instanceof ValidationPipe && Boolean(Reflect.get(pipe, 'expectedType')))
   );
 }

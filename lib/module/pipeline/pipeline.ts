@@ -108,7 +108,7 @@ export class Pipeline {
 /** Runs `next` on subscription, but in the caller's async context, which holds the transaction. */
 function inThisContext(next: () => unknown): Observable<unknown> {
   const caller = new AsyncResource('MessageDrivenInterceptor');
-  return defer(async () => caller.runInAsyncScope(next)).pipe(
+  return defer(() => Promise.resolve(caller.runInAsyncScope(next))).pipe(
     mergeMap((result) => (isObservable(result) ? result : of(result))),
   );
 }
