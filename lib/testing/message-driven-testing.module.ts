@@ -1,16 +1,18 @@
-import { Global, Module } from '@nestjs/common';
-import { ModuleRef } from '@nestjs/core';
+import { Global, Inject, Module, type OnModuleInit } from '@nestjs/common';
+import { DiscoveryModule, DiscoveryService, ModuleRef } from '@nestjs/core';
 import { ConfigurationError } from '../common/errors.js';
 import { RUNTIME_OVERRIDES } from '../module/message-driven.module.js';
 import { Runtime } from '../module/runtime.js';
 import { MessageProducer } from '../producer/message-producer.js';
 import { leaveDelaysToBroker } from './delays.js';
 import { MessageDrivenHarness } from './message-driven-harness.js';
+import { refuseStrayClients } from './stray-clients.js';
 import { TestBed } from './test-bed.js';
 
 /** Import it beside the module under test. Every broker becomes a private one in memory, and time stands still. */
 @Global()
 @Module({
+  imports: [DiscoveryModule],
   providers: [
     { provide: RUNTIME_OVERRIDES, useFactory: () => new TestBed() },
     {
@@ -21,7 +23,19 @@ import { TestBed } from './test-bed.js';
   ],
   exports: [RUNTIME_OVERRIDES, MessageDrivenHarness],
 })
-export class MessageDrivenTestingModule {}
+export class MessageDrivenTestingModule implements OnModuleInit {
+  constructor(
+    @Inject(DiscoveryService) private readonly discovery: DiscoveryService,
+    @Inject(ModuleRef) private readonly moduleRef: ModuleRef,
+  ) {}
+
+  onModuleInit(): void {
+    refuseStrayClients(
+      this.discovery.getProviders(),
+      this.moduleRef.get(Runtime, { strict: false }).container,
+    );
+  }
+}
 
 function createHarness(
   bed: TestBed,

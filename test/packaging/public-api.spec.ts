@@ -17,7 +17,7 @@ const print = (type: ts.Type, flags = 0) => checker.typeToString(type, undefined
 const byName = (a: ts.Symbol, b: ts.Symbol) => (a.name < b.name ? -1 : 1);
 
 /** What a user can reach, without what is inherited from another package. */
-function isOurs({ name, valueDeclaration: declaration }: ts.Symbol): boolean {
+function isOurs({ name, declarations: [declaration] = [] }: ts.Symbol): boolean {
   if (!declaration || name.startsWith('#') || name.startsWith('__@')) return false;
   const hidden = ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.NonPublicAccessibilityModifier;
   return (
