@@ -33,12 +33,23 @@ const FAILURES: readonly [RegExp, FailureKind][] = [
 /** The bytes of "mdb_migr". */
 const MIGRATION_LOCK = '7882533409802250098';
 
+/**
+ * A host that vanishes keeps its claims until the server notices, which by the system's default takes two hours.
+ * This makes it half a minute, unless an operator has chosen a value.
+ */
+const NOTICE_VANISHED_HOST =
+  'SELECT set_config(name, value, false) FROM pg_settings JOIN ' +
+  `(VALUES ('tcp_keepalives_idle', '10'), ('tcp_keepalives_interval', '5'), ('tcp_keepalives_count', '4')) ` +
+  `AS ours (name, value) USING (name) WHERE source = 'default'`;
+
 export class PostgresDialect implements Dialect {
   readonly family = 'postgres';
   readonly now = `(date_part('epoch', statement_timestamp()) * 1000)::bigint`;
   readonly endsTransaction = statementStartingWith(TRANSACTION_CONTROL);
   readonly poolSize: number;
   private readonly start: string;
+  /** The connections that have committed `NOTICE_VANISHED_HOST`. A rollback undoes it. */
+  private readonly watched = new WeakSet<object>();
 
   constructor(private readonly dataSource: DataSource) {
     const { extra, poolSize, isolationLevel } = dataSource.options as Options;
@@ -62,18 +73,21 @@ export class PostgresDialect implements Dialect {
 
   /** Statements without parameters can share one round trip. */
   async begin(runner: QueryRunner, first: string | undefined): Promise<number> {
-    const results = await this.send(runner, first ? `${this.start}; ${first}` : this.start);
-    return (Array.isArray(results) && results[1]?.rowCount) || 0;
+    const watch = !this.watched.has((await runner.connect()) as Client) && NOTICE_VANISHED_HOST;
+    const results = await this.send(runner, [this.start, first, watch].filter(Boolean).join('; '));
+    return (first && Array.isArray(results) && results[1]?.rowCount) || 0;
   }
 
   /** A doomed transaction answers COMMIT without an error: only the answer's tag tells. */
   async commit(runner: QueryRunner): Promise<void> {
+    const connection = (await runner.connect()) as Client;
     const { command } = (await this.send(runner, 'COMMIT')) as Result;
     if (command !== 'COMMIT')
       throw Object.assign(new Error('COMMIT rolled back'), {
         code: IN_FAILED_TRANSACTION,
         severity: 'ERROR',
       });
+    this.watched.add(connection);
   }
 
   rollback = (runner: QueryRunner): Promise<unknown> => this.send(runner, 'ROLLBACK');
