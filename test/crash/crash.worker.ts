@@ -27,9 +27,11 @@ export interface CrashSettings extends WorkerSettings {
   /** Each handler stays open after its writes: for ever, or until just after SIGTERM. */
   hold?: 'for ever' | 'until SIGTERM';
   endpointReleaseTimeout?: number;
+  heartbeat?: number;
 }
 
-const { queue, endpoint, consume, crash, failing, hold, endpointReleaseTimeout } = settings as CrashSettings;
+const { queue, endpoint, crash, failing, hold } = settings as CrashSettings;
+const { consume, endpointReleaseTimeout, heartbeat } = settings as CrashSettings;
 const terminated = hold === 'until SIGTERM' ? once(process, 'SIGTERM').then(() => sleep(200)) : undefined;
 let container: MessageDrivenContainer;
 
@@ -64,7 +66,7 @@ const orders = bean('Orders', { destination: queue, ...endpoint }, async (_input
 });
 
 const transactions = { recoveryInterval: 500 };
-await runWorker([orders], { consume, endpointReleaseTimeout, transactions }, (started) => {
+await runWorker([orders], { consume, endpointReleaseTimeout, heartbeat, transactions }, (started) => {
   container = started;
   container.on('completed', (event) => report('completed', event));
   container.on('dead', ({ id }) => report('dead', id));

@@ -25,4 +25,18 @@ describeWorkers('an instance that never comes back', (rig) => {
     await orders.expectAppliedOnce(numbers);
     expect(await rig.ledger.effects()).toMatchObject([{ worker: 'worker-2', attempt: 2 }]);
   });
+
+  it('loses its messages to the others while it is frozen, and its claims when its connections end', async () => {
+    const orders = new Orders(rig);
+    const numbers = await orders.send(10);
+    const frozen = await orders.worker({ hold: 'for ever', heartbeat: 1000, endpoint: { maxPoolSize: 2 } });
+    await frozen.waitFor(() => frozen.reports('handled').length === 2);
+    frozen.signal('SIGSTOP');
+
+    const heir = await orders.worker();
+    await heir.waitFor(async () => (await rig.ledger.count()) === numbers.length - 2);
+    await frozen.end('SIGKILL');
+    await orders.finish(heir, numbers.length);
+    await orders.expectAppliedOnce(numbers);
+  });
 });

@@ -1,3 +1,4 @@
+import { Dialer } from '../../../lib/broker/stomp/connection/dialer.js';
 import type { HeldMessage } from '../../../lib/container/held-message.js';
 import { DatabaseLog } from '../../../lib/transaction/log/database-log.js';
 import { Inbox } from '../../../lib/transaction/log/inbox.js';
@@ -24,6 +25,16 @@ export const SABOTAGES = {
     Inbox.prototype.claim = async function (...parameters) {
       const result = await claim.apply(this, parameters);
       return { ...result, claims: result.claims.map(() => 'claimed') };
+    };
+  },
+
+  /** Each connection leaves a timer behind, which keeps it from being collected. */
+  leak(): void {
+    const { dial } = Dialer.prototype;
+    Dialer.prototype.dial = async function (...parameters) {
+      const connection = await dial.apply(this, parameters);
+      setInterval(() => connection, 60_000).unref();
+      return connection;
     };
   },
 };
