@@ -89,6 +89,8 @@ export interface Subscription {
 export interface Delivery extends IncomingMessage {
   /** It may be a Java `MapMessage` or `ObjectMessage`, whose body STOMP doesn't carry: a copy would lose it. */
   readonly opaque: boolean;
+  /** It is opaque, no STOMP producer sent it, and the broker keeps it for as long as we don't acknowledge it. */
+  readonly irreplaceable?: boolean;
   /** Does nothing the second time, or once the connection that delivered it is gone. */
   ack(): void;
   /** Leaves an opaque message to the broker's own dead queue. False if the broker would drop it instead. */

@@ -85,6 +85,27 @@ describeBrokers(
       expect((await dead.received(1))[0]!.headers.mark).toBe(to.name);
     });
 
+    it('writes emoji so that a copy has the same bytes, and JSON so that any consumer reads it', async () => {
+      const [broker, to, copies] = [await connect(server.url), queue(), queue()];
+      const [json, headers] = ['["😀"]', { 'content-type': 'application/json' }];
+      await asAnotherClient(server, [
+        `SEND\ndestination:/queue/${to.name}\ncontent-type:application/json\n\n${json}`,
+      ]);
+      await broker.send(message(to, json, { headers }));
+      const inbox = await listen(broker, to);
+      for (const each of await inbox.received(2)) {
+        await broker.send(message(copies, String(each.body), { headers: each.portableHeaders() }));
+      }
+      expect(inbox.bodies.map((body) => JSON.parse(body))).toEqual([['😀'], ['😀']]);
+      const onTheWire = await asAnotherClient(
+        server,
+        [`SUBSCRIBE\nid:1\ndestination:/queue/${copies.name}\n\n`],
+        2,
+      );
+      expect([onTheWire[0], JSON.parse(onTheWire[1]!)]).toEqual([json, ['😀']]);
+      expect(() => broker.check(message(to, '', { headers: { mood: '😀' } }))).toThrow(/garbles/);
+    });
+
     it('refuses a header that is too long once it is escaped', async () => {
       const broker = await connect(server.url);
       expect(() => broker.check(message(queue(), '', { headers: { a: ':'.repeat(6000) } }))).toThrow(/10 KB/);

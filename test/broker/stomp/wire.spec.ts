@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { Writable } from 'node:stream';
-import { fromJavaUtf8 } from '../../../lib/broker/stomp/dialects/java-utf8.js';
+import { fromJavaUtf8, toJavaUtf8 } from '../../../lib/broker/stomp/dialects/java-utf8.js';
 import { FrameReader } from '../../../lib/broker/stomp/wire/frame-reader.js';
 import { FrameWriter } from '../../../lib/broker/stomp/wire/frame-writer.js';
 import type { Frame } from '../../../lib/broker/stomp/wire/frame.js';
@@ -82,6 +82,14 @@ describe('frames', () => {
     expect(read(Buffer.from(frame), [1])).toEqual([{ command: 'MESSAGE', headers, body: Buffer.from('x') }]);
   });
 
+  it('keep a NUL in a text if a line feed ends each, wherever the stream is cut', () => {
+    const bodies: string[] = [];
+    const reader = new FrameReader(({ body }) => bodies.push(String(body)));
+    reader.endsInNewline = true;
+    for (const byte of Buffer.from('MESSAGE\n\n\0a\0b\0\0\nMESSAGE\n\n\0\n')) reader.push(Buffer.of(byte));
+    expect(bodies).toEqual(['\0a\0b\0', '']);
+  });
+
   // Work that grew with the square of the size would take hours.
   it.each([
     ['a body with a length', `content-length:20000000\n\n${'x'.repeat(20_000_000)}`, 20_000_000],
@@ -92,6 +100,14 @@ describe('frames', () => {
     expect(read(Buffer.from(`MESSAGE\n${rest}\0`), [100]).map(({ body }) => body.length)).toEqual([length]);
   });
 
+  it('keep a NUL in a text, from a broker that ends each with a line feed', () => {
+    const bodies: string[] = [];
+    const reader = new FrameReader(({ body }) => bodies.push(String(body)));
+    reader.endsInNewline = true;
+    for (const byte of Buffer.from('MESSAGE\n\na\0b\0\0\nMESSAGE\n\n\0\n')) reader.push(Buffer.of(byte));
+    expect(bodies).toEqual(['a\0b\0', '']);
+  });
+
   it('are refused once they are endless', () => {
     const reader = () => new FrameReader(() => {}, { head: 100, frame: 1000 });
     expect(() => reader().push(Buffer.alloc(101, 'x'))).toThrow(/frame of over/);
@@ -100,7 +116,7 @@ describe('frames', () => {
 });
 
 describe("Java's UTF-8", () => {
-  it('becomes the real one', () => {
+  it('converts to the real one and back', () => {
     const javaBytes = (unit: number) =>
       unit === 0
         ? [0xc0, 0x80]
@@ -111,6 +127,7 @@ describe("Java's UTF-8", () => {
       fc.property(text, (value) => {
         const bytes = Buffer.from(value.split('').flatMap((unit) => javaBytes(unit.charCodeAt(0))));
         expect(fromJavaUtf8(bytes).toString()).toBe(value);
+        expect(toJavaUtf8(Buffer.from(value))).toEqual(bytes);
       }),
       seeded,
     );

@@ -76,6 +76,10 @@ export class Connection {
     this.writer.flush();
   }
 
+  expectNewlineAfterFrames(): void {
+    this.client.reader.endsInNewline = true;
+  }
+
   setReading(reading: boolean): void {
     if (reading) this.socket.resume();
     else this.socket.pause();

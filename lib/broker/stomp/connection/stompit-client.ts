@@ -8,6 +8,7 @@ import type { Frame, FrameHeaders } from '../wire/frame.js';
 export interface StompitClient {
   /** Of the CONNECTED frame. */
   readonly headers: FrameHeaders;
+  readonly reader: FrameReader;
   connect(headers: FrameHeaders): void;
   sendFrame(command: string, headers: FrameHeaders, options?: { onReceipt: () => void }): FrameWriter;
   disconnect(): void;
@@ -57,5 +58,5 @@ export function createClient(
   // stompit misses a close that comes with no error. Once it has ended, this does nothing.
   const onClose = (): void => client.destroy(new Error('the connection was closed'));
   socket.on('end', onClose).on('close', onClose).resume();
-  return client;
+  return Object.assign(client, { reader });
 }

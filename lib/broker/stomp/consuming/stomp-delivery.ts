@@ -46,6 +46,10 @@ export class StompDelivery implements Delivery {
     return Number(this.headers['expires']) || undefined;
   }
 
+  get irreplaceable(): boolean {
+    return this.opaque && this.owner.durable && this.owner.dialect.isForeign(this.headers);
+  }
+
   portableHeaders(): Record<string, string> {
     const headers = Object.entries(this.headers as Record<string, string>);
     return Object.fromEntries(headers.filter(([name]) => !this.owner.dialect.ownsHeader(name)));

@@ -1,5 +1,6 @@
 import { ConfigurationError } from '../../../common/errors.js';
 import type { Address, SubscriptionAddress } from '../../../message/address.js';
+import { HEADER } from '../../../message/header-names.js';
 import type { OutgoingMessage } from '../../../message/message.js';
 import type { SubscriptionRequest } from '../../broker.js';
 import { refusal } from '../../check-message.js';
@@ -8,12 +9,16 @@ import type { Frame, FrameHeaders } from '../wire/frame.js';
 import { escapeHeader } from '../wire/header-codec.js';
 import { backlogNudge } from './activemq-backlog.js';
 import { GROUP_COPY, groupedApart, restoreGroup } from './activemq-groups.js';
+import { copyOfId, ID_COPY, restoreId } from './activemq-ids.js';
 import type { Reading, SendPlan, SubscribePlan } from './dialect.js';
 import { fromJavaUtf8 } from './java-utf8.js';
 import { isDelayed, pathOf, PlainDialect, queueOfSubscription, sendHeaders } from './plain-dialect.js';
 
 const OWN_HEADER =
   /^(timestamp|original-destination|transformation|amq-msg-type|scheduledJobId|AMQ_SCHEDULED_\w+|JMSX(UserID|DeliveryCount|GroupFirstForConsumer)|JMS(DeliveryMode|Expiration|Priority|Redelivered|ReplyTo|Timestamp))$/;
+const SURROGATE = /[\uD800-\uDFFF]/;
+/** These are no JMS properties, or are repaired, or are only there to be read by people. */
+const SAFE_FROM_GARBLING = /^(correlation-id|type|JMSXGroupID|mdb_id|mdb_error)$/;
 const LONGEST_LINE = 10 * 1024;
 
 export class ActiveMqDialect extends PlainDialect {
@@ -24,12 +29,15 @@ export class ActiveMqDialect extends PlainDialect {
   }
 
   override ownsHeader(name: string): boolean {
-    return super.ownsHeader(name) || name === GROUP_COPY || OWN_HEADER.test(name);
+    return super.ownsHeader(name) || name === GROUP_COPY || name === ID_COPY || OWN_HEADER.test(name);
   }
 
   override objection({ headers }: OutgoingMessage): string | undefined {
     for (const name in headers) {
       const value = headers[name] ?? '';
+      if (SURROGATE.test(value) && !SAFE_FROM_GARBLING.test(name)) {
+        return `ActiveMQ garbles emoji and other characters beyond U+FFFF in the header "${name}". Encode them`;
+      }
       if (name.length + value.length < LONGEST_LINE / 4) continue;
       if (Buffer.byteLength(escapeHeader(name + value)) < LONGEST_LINE) continue;
       return `once escaped, the header "${name.slice(0, 50)}" is over ActiveMQ's 10 KB. Move it to the body`;
@@ -44,10 +52,13 @@ export class ActiveMqDialect extends PlainDialect {
     }
     const headers = sendHeaders(message, destinationOf(message.destination));
     headers[GROUP_COPY] = message.headers['JMSXGroupID'];
+    headers[ID_COPY] = copyOfId(message.headers[HEADER.id]);
     return { headers };
   }
 
   override subscribePlan(request: SubscriptionRequest, connection: Connection): SubscribePlan {
+    // ActiveMQ 6 writes a NUL in a Java text as it is, and gives no length.
+    connection.expectNewlineAfterFrames();
     const { source, selector, prefetch } = request;
     const headers = { selector, 'activemq.prefetchSize': String(prefetch) };
     if (source.kind === 'replies') {
@@ -78,6 +89,7 @@ export class ActiveMqDialect extends PlainDialect {
 
   override read({ headers, body }: Frame): Reading {
     restoreGroup(headers);
+    restoreId(headers);
     if (Number(headers['content-length']) === body.length) return { body, form: 'bytes', opaque: false };
     const opaque = body.length === 0 && headers['content-type'] === undefined;
     return { body: fromJavaUtf8(body), form: 'text', opaque };
@@ -85,6 +97,11 @@ export class ActiveMqDialect extends PlainDialect {
 
   override brokerId(headers: FrameHeaders): string | undefined {
     return headers['message-id'];
+  }
+
+  /** The id of a STOMP producer's message has the session -1. */
+  override isForeign(headers: FrameHeaders): boolean {
+    return !/:-1:\d+:\d+$/.test(headers['message-id'] ?? '');
   }
 
   override canAbandon(headers: FrameHeaders): boolean {

@@ -10,6 +10,8 @@ import { isDelayed, PlainDialect, sendHeaders } from './plain-dialect.js';
 
 const OWN_HEADER =
   /^(__?AMQ|AMQ_SCHEDULED_|(timestamp|destination-type|amqMessageId|JMSXUserID|ingress-timestamp)$)/;
+/** What the Core, OpenWire and AMQP protocols leave on a message. */
+const FOREIGN_HEADER = /^(__AMQ_CID$|__HDR_|JMS_AMQP|NATIVE_MESSAGE_ID$)/;
 const OUR_REPLY_TO = /^\/(?:remote-)?(queue|topic|temp-queue|temp-topic)\//;
 const JMS_REPLY_TO = /^(queue|topic|temp-queue|temp-topic):\/\//;
 const TEMPORARY = /^\/remote-temp-(queue|topic)\//;
@@ -78,6 +80,10 @@ export class ArtemisDialect extends PlainDialect {
   /** The part before the comma is the consumer's. The rest is a count, which another broker may repeat. */
   override brokerId({ 'message-id': id = '', timestamp }: FrameHeaders): string {
     return `${id.slice(id.indexOf(',') + 1)}-${timestamp}`;
+  }
+
+  override isForeign(headers: FrameHeaders): boolean {
+    return Object.keys(headers).some((name) => FOREIGN_HEADER.test(name));
   }
 
   override learn(): boolean {

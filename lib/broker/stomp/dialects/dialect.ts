@@ -6,13 +6,14 @@ import type { Frame, FrameHeaders } from '../wire/frame.js';
 
 /** All that differs between brokers. An instance may learn, so it serves one sender or one subscription. */
 export interface Dialect extends BrokerTraits {
+  readonly server: string;
   /** Whether sends share a disk sync only inside a transaction, whose receipt then confirms them all. */
   readonly sendsInTransactions: boolean;
   /** Whether the broker stops hearing our heart-beats while it can't write to us. */
   readonly deafWhileBlocked: boolean;
 
   /** The largest frame that this version of the broker takes, unless it was set otherwise. */
-  maxFrameSize(server: string): number;
+  maxFrameSize(): number;
 
   /** Whether the broker adds this header, or obeys it. No producer may set it, and no copy keeps it. */
   ownsHeader(name: string): boolean;
@@ -28,6 +29,8 @@ export interface Dialect extends BrokerTraits {
   brokerId(headers: FrameHeaders): string | undefined;
   /** Whether a NACK would move the message to the broker's own dead queue. */
   canAbandon(headers: FrameHeaders): boolean;
+  /** Whether it came by a protocol that has maps and objects, as STOMP has not. */
+  isForeign(headers: FrameHeaders): boolean;
 
   /** Takes in an error. True if the same request will now be made differently, and is worth another try. */
   learn(error: BrokerError): boolean;
@@ -35,6 +38,8 @@ export interface Dialect extends BrokerTraits {
 
 export interface SendPlan {
   readonly headers: FrameHeaders & { destination: string };
+  /** Takes the place of the message's own. */
+  readonly body?: Buffer;
   /** A destination that has to exist by the time the message moves on. */
   readonly declare?: string;
 }

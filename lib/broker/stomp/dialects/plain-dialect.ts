@@ -16,6 +16,9 @@ export class PlainDialect implements Dialect {
   readonly sendsInTransactions: boolean = false;
   readonly deafWhileBlocked: boolean = false;
 
+  /** `server` is the broker's name and version. */
+  constructor(readonly server: string) {}
+
   needsFeed(_address: SubscriptionAddress, _selector: string | undefined): boolean {
     return false;
   }
@@ -24,7 +27,7 @@ export class PlainDialect implements Dialect {
     return kind === 'queue' || kind === 'subscription';
   }
 
-  maxFrameSize(_server: string): number {
+  maxFrameSize(): number {
     return Infinity;
   }
 
@@ -60,6 +63,10 @@ export class PlainDialect implements Dialect {
   }
 
   canAbandon(_headers: FrameHeaders): boolean {
+    return false;
+  }
+
+  isForeign(_headers: FrameHeaders): boolean {
     return false;
   }
 

@@ -33,8 +33,8 @@ export class RabbitMqDialect extends PlainDialect {
     return super.canRequeue(address) || address.name.startsWith('/amq/queue/');
   }
 
-  override maxFrameSize(server: string): number {
-    return /\/(2\.|3\.(\d|10|11)\b)/.test(server) ? Infinity : 4 * 1024 * 1024;
+  override maxFrameSize(): number {
+    return /\/(2\.|3\.(\d|10|11)\b)/.test(this.server) ? Infinity : 4 * 1024 * 1024;
   }
 
   override ownsHeader(name: string): boolean {

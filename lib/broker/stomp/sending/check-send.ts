@@ -18,11 +18,7 @@ export function planSend(message: OutgoingMessage, dialect: Dialect): SendPlan {
 }
 
 /** Also throws for what the broker is expected to refuse by itself. */
-export function checkSend(
-  message: OutgoingMessage,
-  dialect: Dialect,
-  { address, greeting }: Connection,
-): void {
+export function checkSend(message: OutgoingMessage, dialect: Dialect, { address }: Connection): void {
   planSend(message, dialect);
   const objection = dialect.objection(message);
   if (objection !== undefined) throw refusal(message, objection);
@@ -30,7 +26,7 @@ export function checkSend(
     throw refusal(message, 'no one would read the replies to a temporary destination. Use request()');
   }
 
-  const limit = address.maxFrameSize ?? dialect.maxFrameSize(greeting['server'] ?? '');
+  const limit = address.maxFrameSize ?? dialect.maxFrameSize();
   if (limit === Infinity) return;
   let size = message.body.length + FRAME_OVERHEAD;
   for (const name in message.headers) size += name.length + (message.headers[name]?.length ?? 0) + 2;

@@ -83,7 +83,11 @@ export class SendSession {
     }
   }
 
-  private writeSend({ message }: PendingSend, { headers, declare }: SendPlan, onReceipt?: () => void): void {
+  private writeSend(
+    { message }: PendingSend,
+    { headers, body, declare }: SendPlan,
+    onReceipt?: () => void,
+  ): void {
     const { connection } = this;
     if (declare !== undefined) {
       // The destination is declared at once, and the message is never delivered.
@@ -91,7 +95,7 @@ export class SendSession {
       connection.send('SEND', { transaction: 'declare', destination: declare });
       connection.send('ABORT', { transaction: 'declare' });
     }
-    connection.send('SEND', headers, onReceipt, message);
+    connection.send('SEND', headers, onReceipt, body ? { headers: message.headers, body } : message);
   }
 
   private confirm(send: PendingSend): void {

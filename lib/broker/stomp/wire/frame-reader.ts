@@ -18,6 +18,8 @@ interface Head {
 
 /** Cuts a stream of bytes into frames, in time that is linear however the stream is cut. */
 export class FrameReader {
+  /** Whether a line feed follows every frame, so that a NUL without one is part of a text. */
+  endsInNewline = false;
   /** The start of an unfinished frame, in a buffer that has room to spare. */
   private rest: Buffer | undefined;
   private restLength = 0;
@@ -95,8 +97,10 @@ export class FrameReader {
       // ActiveMQ writes a JMS property of that name as it is, whatever the length of the text.
       head.contentLength = undefined;
     }
-    const end = bytes.indexOf(NUL, start + this.searched);
-    this.searched = bytes.length - start;
+    let end = bytes.indexOf(NUL, start + this.searched);
+    while (end >= 0 && this.endsInNewline && bytes[end + 1] !== LF) end = bytes.indexOf(NUL, end + 1);
+    // A NUL that came last has to be looked at again.
+    this.searched = Math.max(bytes.length - 1 - start, head.length);
     return end;
   }
 }
