@@ -98,7 +98,7 @@ export function conditionOf({
   const fed = feed && conditionOf(feed);
   if (fed?.problem) return fed;
   const state = subscription?.state === 'standby' ? 'standby' : subscription ? 'running' : 'starting';
-  return { state, problem: worker.failures.problem };
+  return { state, problem: worker.failures.problem ?? consumer?.intake.problem };
 }
 
 export function statusOf(parts: EndpointParts): EndpointStatus {

@@ -20,6 +20,8 @@ export class Intake {
   /** Redelivered messages whose history is being looked up, and all that came after them. */
   private unrecalled: HeldMessage[] = [];
   private recalling = false;
+  /** Messages that only stay whole by staying unacknowledged. Each takes a place in the broker's window. */
+  private stranded = 0;
 
   constructor(
     private readonly scope: EndpointScope,
@@ -37,12 +39,21 @@ export class Intake {
     return this.recalling;
   }
 
+  get problem(): string | undefined {
+    if (this.stranded * 2 < this.window.prefetch) return undefined;
+    return (
+      `${this.stranded} messages that may be a Java MapMessage or ObjectMessage are left on the queue, ` +
+      `and ${this.window.prefetch} block it. Pause the endpoint, and take them off with a JMS client. ${OPAQUE_FIX}.`
+    );
+  }
+
   receive(delivery: Delivery): void {
     if (!this.window.open) return;
     const { settings, statistics } = this.scope;
     statistics.counts.received++;
     const opaque = delivery.opaque && settings.body === undefined;
     if (opaque && delivery.abandon()) return this.reportAbandoned(delivery);
+    if (opaque && delivery.irreplaceable) return this.strand(delivery);
 
     const message = new HeldMessage(delivery, this.source, this.window, settings);
     const verdict: Verdict | undefined = opaque
@@ -91,6 +102,13 @@ export class Intake {
       message.crashes = crashes;
       message.remembered = attempts + crashes > 0;
     }
+  }
+
+  private strand({ brokerId }: Delivery): void {
+    const { events, settings } = this.scope;
+    this.stranded++;
+    const message = `message ${brokerId} is left on its queue, unacknowledged: ${OPAQUE}. ${OPAQUE_FIX}.`;
+    events.emit('warning', { endpoint: settings.name, message });
   }
 
   private reportAbandoned({ brokerId }: Delivery): void {
