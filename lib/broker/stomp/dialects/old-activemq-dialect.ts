@@ -6,8 +6,7 @@ import type { Reading, SendPlan } from './dialect.js';
 import { hasEmoji, toJavaUtf8 } from './java-utf8.js';
 
 /** The releases from before ActiveMQ learnt to convert a text between STOMP and OpenWire (AMQ-8398). */
-export const OLD_ACTIVEMQ =
-  /^activemq\/(5\.(\d|1[0-5])\.|(5\.16\.[0-7]|5\.17\.[0-6]|5\.18\.[0-5]|6\.0\.\d|6\.1\.[0-3])\b)/i;
+export const OLD_ACTIVEMQ = /^activemq\/(5\.(\d|1[0-7])\.|(5\.18\.[0-5]|6\.0\.\d|6\.1\.[0-3])\b)/i;
 
 /** How an arriving text spelt its emoji, so that a copy has the same bytes. */
 const SPELLING = 'mdb_spelling';
