@@ -89,7 +89,7 @@ describeBrokers(
       const [broker, to, copies] = [await connect(server.url), queue(), queue()];
       const [json, headers] = ['["😀"]', { 'content-type': 'application/json' }];
       await asAnotherClient(server, [
-        `SEND\ndestination:/queue/${to.name}\ncontent-type:application/json\n\n${json}`,
+        `SEND\ndestination:/queue/${to.name}\npersistent:true\ncontent-type:application/json\n\n${json}`,
       ]);
       await broker.send(message(to, json, { headers }));
       const inbox = await listen(broker, to);
