@@ -34,6 +34,9 @@ export type { EndpointStatus, PoolStatus, WindowStatus } from './container/endpo
 export type { EndpointState, MessageDrivenEvents } from './container/events.js';
 export { MessageDrivenContainer } from './container/message-driven-container.js';
 export type { EndpointCounts } from './container/statistics.js';
+export type { DeadMessage } from './dead-messages/dead-message.js';
+export { DeadMessages, type ReplayOptions } from './dead-messages/dead-messages.js';
+export type { ListOptions } from './dead-messages/page.js';
 export type { DeadReason } from './message/copies.js';
 export { MessageDrivenHealthIndicator } from './monitoring/health.indicator.js';
 export { MessageDrivenPoolIndicator } from './monitoring/pool.indicator.js';

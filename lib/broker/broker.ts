@@ -63,6 +63,8 @@ export interface SubscriptionRequest {
   readonly prefetch: number;
   /** The consumer collects this many before it acknowledges any. */
   readonly batchSize?: number;
+  /** It looks through a queue in order, and hands most of it back. A broker with no selectors ignores this one's. */
+  readonly inspecting?: boolean;
 }
 
 export type SubscriptionState =
@@ -91,6 +93,8 @@ export interface Delivery extends IncomingMessage {
   readonly opaque: boolean;
   /** It is opaque, no STOMP producer sent it, and the broker keeps it for as long as we don't acknowledge it. */
   readonly irreplaceable?: boolean;
+  /** It was handed back before, and that counted towards a limit past which the broker drops it. */
+  readonly wornByReturns?: boolean;
   /** Does nothing the second time, or once the connection that delivered it is gone. */
   ack(): void;
   /** Leaves an opaque message to the broker's own dead queue. False if the broker would drop it instead. */

@@ -10,4 +10,7 @@ export const LIMITS = {
   /** Sends that one broker has yet to confirm. */
   pendingSends: 200_000,
   pendingSendBytes: 128 * 1024 * 1024,
+  /** One page of dead messages, and the bodies on it. */
+  deadPage: 1000,
+  deadPageBytes: 32 * 1024 * 1024,
 } as const;

@@ -1,5 +1,6 @@
 import type { Delivery } from '../broker/broker.js';
 import { formatAddress } from '../message/address.js';
+import { HEADER } from '../message/header-names.js';
 import { DEFAULT_BROKER } from '../message/message.js';
 import { Collector } from './batch/collector.js';
 import type { EndpointScope } from './endpoint-scope.js';
@@ -49,6 +50,7 @@ export class Intake {
 
   receive(delivery: Delivery): void {
     if (!this.window.open) return;
+    if (delivery.headers[HEADER.marker] !== undefined) return delivery.ack();
     const { settings, statistics } = this.scope;
     statistics.counts.received++;
     const opaque = delivery.opaque && settings.body === undefined;

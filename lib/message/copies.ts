@@ -50,16 +50,26 @@ const HISTORY_HEADERS = [
 export function copyOf(
   message: IncomingMessage,
   id: string,
-  { broker, destination }: CopyTarget,
+  target: CopyTarget,
   added?: Record<string, string>,
+): OutgoingMessage {
+  return exactCopyOf(message, target, { ...added, [HEADER.id]: id }, HISTORY_HEADERS);
+}
+
+/** It keeps even its history, for a move within one queue. */
+export function exactCopyOf(
+  message: IncomingMessage,
+  { broker, destination }: CopyTarget,
+  added: Record<string, string>,
+  dropped: readonly string[] = [],
 ): OutgoingMessage {
   const { body, form, expiresAt } = message;
   const headers = message.portableHeaders();
-  for (const name of HISTORY_HEADERS) delete headers[name];
+  for (const name of dropped) delete headers[name];
   return {
     broker,
     destination,
-    headers: { ...headers, ...added, [HEADER.id]: id },
+    headers: { ...headers, ...added },
     body,
     form: form === 'text' && isUtf8(body) && !body.includes(0) ? 'text' : 'bytes',
     persistent: true,

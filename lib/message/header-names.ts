@@ -12,6 +12,10 @@ export const HEADER = {
   request: 'mdb_request',
   /** On a reply: `value`, `empty` or `error`. */
   reply: 'mdb_reply',
+  /** On what is no message, but marks the end of a dead queue for a walk through it. */
+  marker: 'mdb_marker',
+  /** On a copy that such a walk made, which it passes over if they meet again. */
+  walk: 'mdb_walk',
 
   reason: 'mdb_reason',
   error: 'mdb_error',

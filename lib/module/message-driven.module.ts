@@ -10,6 +10,7 @@ import {
 import { DiscoveryModule, ModuleRef, ModulesContainer } from '@nestjs/core';
 import { ConfigurationError } from '../common/errors.js';
 import { MessageDrivenContainer } from '../container/message-driven-container.js';
+import { DeadMessages } from '../dead-messages/dead-messages.js';
 import { MessageDrivenHealthIndicator } from '../monitoring/health.indicator.js';
 import { MessageDrivenPoolIndicator } from '../monitoring/pool.indicator.js';
 import { MessageProducer } from '../producer/message-producer.js';
@@ -45,6 +46,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
       useFactory: (options: unknown, moduleRef: ModuleRef, overrides?: RuntimeOverrides) =>
         new Runtime(parseModuleOptions(options), providerFinder(moduleRef), overrides),
     },
+    { provide: DeadMessages, inject: [Runtime], useFactory: (runtime: Runtime) => new DeadMessages(runtime) },
     { provide: MessageProducer, inject: [Runtime], useFactory: (runtime: Runtime) => runtime.producer },
     {
       provide: MessageDrivenContainer,
@@ -53,6 +55,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
     },
   ],
   exports: [
+    DeadMessages,
     MessageProducer,
     MessageDrivenContainer,
     MessageDrivenHealthIndicator,

@@ -50,6 +50,10 @@ export class StompDelivery implements Delivery {
     return this.opaque && this.owner.durable && this.owner.dialect.isForeign(this.headers);
   }
 
+  get wornByReturns(): boolean {
+    return this.owner.dialect.isWornByReturns(this.headers);
+  }
+
   portableHeaders(): Record<string, string> {
     const headers = Object.entries(this.headers as Record<string, string>);
     return Object.fromEntries(headers.filter(([name]) => !this.owner.dialect.ownsHeader(name)));

@@ -10,6 +10,7 @@ import { escapeHeader } from '../wire/header-codec.js';
 import { backlogNudge } from './activemq-backlog.js';
 import { GROUP_COPY, groupedApart, restoreGroup } from './activemq-groups.js';
 import { copyOfId, ID_COPY, restoreId } from './activemq-ids.js';
+import { inspectionPlan } from './activemq-inspection.js';
 import type { Reading, SendPlan, SubscribePlan } from './dialect.js';
 import { fromJavaUtf8 } from './java-utf8.js';
 import { isDelayed, pathOf, PlainDialect, queueOfSubscription, sendHeaders } from './plain-dialect.js';
@@ -82,6 +83,7 @@ export class ActiveMqDialect extends PlainDialect {
     }
     const destination = destinationOf(source);
     if (!destination.startsWith('/queue/')) return { headers: { ...headers, destination } };
+    if (request.inspecting) return inspectionPlan({ ...headers, destination }, connection);
     const plan = groupedApart({ ...headers, destination });
     const nudge = backlogNudge(destination, prefetch);
     return { ...plan, onArrival: (window, arrived) => (plan.onArrival?.(window, arrived), nudge(window)) };

@@ -52,7 +52,7 @@ export class ArtemisDialect extends PlainDialect {
     const [destination, type] = route(address);
     const headers: FrameHeaders = { destination, 'subscription-type': type, selector };
 
-    if (address.kind === 'native') return this.window.fixed(headers);
+    if (address.kind === 'native' || request.inspecting) return this.window.fixed(headers);
     if (address.kind === 'topic') {
       const replyTo = source.kind === 'replies' ? `/topic/${address.name}` : undefined;
       return { ...sparingQueue(address.name, this.window.fixed(headers)), replyTo };
@@ -84,6 +84,11 @@ export class ArtemisDialect extends PlainDialect {
 
   override isForeign(headers: FrameHeaders): boolean {
     return Object.keys(headers).some((name) => FOREIGN_HEADER.test(name));
+  }
+
+  /** A lost connection counts, and an UNSUBSCRIBE does not. */
+  override isWornByReturns(headers: FrameHeaders): boolean {
+    return headers['redelivered'] === 'true';
   }
 
   override learn(): boolean {

@@ -45,12 +45,15 @@ export class PlainDialect implements Dialect {
     return { headers: sendHeaders(message, pathOf(message.destination)) };
   }
 
-  subscribePlan({ source, selector }: SubscriptionRequest, _connection: Connection): SubscribePlan {
+  subscribePlan(
+    { source, selector, inspecting }: SubscriptionRequest,
+    _connection: Connection,
+  ): SubscribePlan {
     const cannot = (what: string): Error =>
       new ConfigurationError(`This broker is not known to ${what}. ${USE_A_KNOWN_BROKER}.`);
     if (source.kind === 'replies') throw cannot('keep a private queue for replies');
     if (source.kind === 'subscription' || source.kind === 'feed') throw cannot('share a subscription');
-    if (selector !== undefined) throw cannot('obey a selector');
+    if (selector !== undefined && !inspecting) throw cannot('obey a selector');
     return { headers: { destination: pathOf(source) } };
   }
 
@@ -67,6 +70,10 @@ export class PlainDialect implements Dialect {
   }
 
   isForeign(_headers: FrameHeaders): boolean {
+    return false;
+  }
+
+  isWornByReturns(_headers: FrameHeaders): boolean {
     return false;
   }
 

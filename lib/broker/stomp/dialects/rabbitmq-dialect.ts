@@ -68,8 +68,8 @@ export class RabbitMqDialect extends PlainDialect {
     return isDelayed(message) ? delayedPlan(message, headers, queue) : { headers };
   }
 
-  override subscribePlan({ source, selector, prefetch }: SubscriptionRequest): SubscribePlan {
-    if (selector !== undefined) {
+  override subscribePlan({ source, selector, prefetch, inspecting }: SubscriptionRequest): SubscribePlan {
+    if (selector !== undefined && !inspecting) {
       throw new ConfigurationError(
         'RabbitMQ ignores selectors. Remove the selector, and route by topic or filter in the handler.',
       );
@@ -106,6 +106,11 @@ export class RabbitMqDialect extends PlainDialect {
 
   override brokerId(headers: FrameHeaders): string | undefined {
     return headers['amqp-message-id'] || undefined;
+  }
+
+  /** Only a quorum queue counts. */
+  override isWornByReturns(headers: FrameHeaders): boolean {
+    return Number(headers['x-delivery-count']) > 0;
   }
 
   override learn({ message }: BrokerError): boolean {
