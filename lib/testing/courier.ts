@@ -23,7 +23,11 @@ export class Courier {
   compose(destination: string, body: unknown, options: SendOptions): OutgoingMessage {
     checkStarted(this.runtime);
     const { partitions, brokers, clock } = this.runtime;
-    const message = compose(destination, body, options, { now: clock.now(), partitions, inHandler: false });
+    const message = compose(destination, body, options, {
+      now: clock.now(),
+      partitions,
+      handling: undefined,
+    });
     brokers.get(message.broker).check(message);
     this.bed.disown(message);
     return message;

@@ -29,7 +29,7 @@ function sendOrders(broker: BrokerServer, numbers: number[]): Promise<void> {
         const onReceipt = () => void (--unconfirmed === 0 && client.disconnect(() => resolve()));
         for (const n of numbers) {
           const order = { id: `order-${n}`, product: PRODUCT, amount: n / 100 };
-          client.send({ ...headers }, { onReceipt }).end(JSON.stringify(order));
+          client.send({ ...headers }, { onReceipt, onError: reject }).end(JSON.stringify(order));
         }
       },
     );
