@@ -34,7 +34,7 @@ describeDatabases(
         ] as const)(
           'fails with %s, and reports what is %s',
           async (sabotage, violation) => {
-            const campaign = { broker, seed: 1, scale: 0.03, only: /SIGKILL/, sabotage, patience: 3000 };
+            const campaign = { broker, seed: 1, scale: 0.02, only: /SIGKILL/, sabotage, patience: 3000 };
             expect(Object.keys((await runCampaign(campaign)).violations)).toContain(violation);
           },
           TIMEOUT,

@@ -17,7 +17,7 @@ export interface Campaign {
   /** Keeps only the faults whose names match. */
   only?: RegExp;
   sabotage?: Sabotage;
-  /** How long the workers may make no progress at the end, before what is missing counts as lost. */
+  /** How long the workers may stand idle at the end, before what is missing counts as lost. */
   patience?: number;
   log?(text: string): void;
 }
@@ -34,7 +34,7 @@ const LONGEST_FAULT = 4000;
 const WAIT = { work: 10_000, fault: 250 };
 
 export function runCampaign(campaign: Campaign): Promise<Outcome> {
-  const { sabotage, patience = 90_000, log = () => {} } = campaign;
+  const { sabotage, patience = 45_000, log = () => {} } = campaign;
   return onSite(campaign.broker, async (site) => {
     const posts = [site.routes.proxied, site.routes.direct, site.routes.direct].map(
       (route, index) => new Post(ENTRY, { name: `worker-${index + 1}`, ...route, sabotage }, log),

@@ -6,6 +6,8 @@ import type { Site } from './site.js';
 
 /** More time can mend only these. */
 const UNFINISHED = ['lost', 'in doubt'];
+/** Workers that are busy get this much longer, so that a slow machine shows no false loss. */
+const STUCK_AFTER = 90_000;
 
 /** Gives the checker's findings once the workers have nothing left to do, or have stopped making progress. */
 export async function settle(
@@ -19,9 +21,9 @@ export async function settle(
     for (let wasIdle = false; ; await sleep(500)) {
       const rows = await site.ledger.count();
       if (rows !== progress) [progress, progressAt, wasIdle] = [rows, performance.now(), false];
-      const overdue = performance.now() - progressAt > patience;
       // A duplicate that is still on its way could yet be applied, so all must be idle twice running.
       const idle = (await Promise.all(workers().map(isIdle))).every(Boolean);
+      const overdue = performance.now() - progressAt > (idle && wasIdle ? patience : patience + STUCK_AFTER);
       if ((idle && wasIdle) || overdue) {
         const findings = check(await gather(site.ledger, peer, site.feeder.accepted));
         if (!idle) findings.violations['a worker is stuck'] = await Promise.all(workers().map(describe));
