@@ -34,7 +34,7 @@ export function decodeBody(message: Encoded, format?: BodyFormat): unknown {
 }
 
 function decodeText({ body, form }: Encoded, declared: string): string {
-  const charset = form === 'text' ? 'utf-8' : declared;
+  const charset = form === 'text' ? 'utf-8' : isUtf8Charset(declared) && isUtf16(body) ? 'utf-16' : declared;
   const text = iconv.decode(body, charset);
   // A decoder writes U+FFFD for what it can't read. Unless the body itself says so, that is a wrong value.
   if (text.includes('\uFFFD') && !(isUtf8Charset(charset) ? isUtf8(body) : /^utf/.test(charset))) {
@@ -48,12 +48,18 @@ function decodeText({ body, form }: Encoded, declared: string): string {
 /** Many JMS producers set no content type. */
 function decodeUnspecified(message: Encoded): unknown {
   const { body, form } = message;
-  if (form !== 'text' && (body.includes(0) || !isUtf8(body))) return Buffer.from(body);
+  const binary = form !== 'text' && (body.includes(0) || !isUtf8(body));
+  if (binary && !isUtf16(body)) return Buffer.from(body);
   const text = decodeText(message, 'utf-8');
   try {
     if (OBJECT_OR_ARRAY.test(text)) return parseJson(text);
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
   }
-  return form === 'bytes' ? Buffer.from(body) : text;
+  return binary || form === 'bytes' ? Buffer.from(body) : text;
+}
+
+/** Its byte-order mark says so, and no UTF-8 can start that way. */
+function isUtf16(body: Buffer): boolean {
+  return (body[0] === 0xff && body[1] === 0xfe) || (body[0] === 0xfe && body[1] === 0xff);
 }

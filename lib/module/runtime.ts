@@ -167,8 +167,8 @@ export class Runtime {
       logger: this.logger,
     });
     this.database = { log: transactions.log, manager: dataSource.manager };
-    // Whoever closes the data source may do so before this module's own hook.
-    before(dataSource, 'destroy', () => this.leaveDatabase());
+    // In a shutdown, the data source may be closed before this module's own hook. At other times, it is an outage.
+    before(dataSource, 'destroy', () => (this.draining ? this.leaveDatabase() : Promise.resolve()));
     return transactions;
   }
 

@@ -1,19 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { LIMITS } from '../common/limits.js';
 import { suggestName } from '../common/suggest-name.js';
 import type { Address } from '../message/address.js';
 import { encodeBody } from '../message/encode-body.js';
 import { HEADER } from '../message/header-names.js';
-import { DEFAULT_BROKER, type OutgoingMessage } from '../message/message.js';
+import { DEFAULT_BROKER, type IncomingMessage, type OutgoingMessage } from '../message/message.js';
 import { parseAddress } from '../message/parse-address.js';
-import { checkHeaders, headerValue, usersHeaders } from './headers.js';
+import { headerValue, usersHeaders } from './headers.js';
 import type { Partitions } from './partitions.js';
 import type { SendOptions } from './send-options.js';
 
 export interface Origin {
   readonly now: number;
   readonly partitions: Partitions;
-  readonly inHandler: boolean;
+  /** The message whose handler sends this one. */
+  readonly handling: IncomingMessage | undefined;
 }
 
 const KNOWN_OPTIONS: Record<keyof SendOptions, true> = {
@@ -34,7 +34,7 @@ const KNOWN_OPTIONS: Record<keyof SendOptions, true> = {
 
 const TEN_YEARS = 10 * 365 * 24 * 3600 * 1000;
 
-/** Builds the message that a call of `send` describes. Throws if no broker could take it. */
+/** Builds the message that a call of `send` describes. Throws if the call makes no sense. */
 export function compose(
   destination: string,
   value: unknown,
@@ -43,19 +43,19 @@ export function compose(
 ): OutgoingMessage {
   checkOptionNames(options);
   const address = parseAddress(destination);
-  const headers = usersHeaders(options.headers);
+  const headers = usersHeaders(options.headers, origin.handling);
   const { body, form, contentType } = encodeBody(value, options.contentType ?? headers['content-type']);
-  if (body.length > LIMITS.bodyBytes) {
-    throw new RangeError(
-      `the body has ${body.length} bytes, and the limit is ${LIMITS.bodyBytes}. Send less at once`,
-    );
-  }
   headers['content-type'] = contentType;
   addOptionHeaders(headers, options);
 
-  const partition = origin.partitions.route(address, value, headers, options.source, origin.inHandler);
+  const partition = origin.partitions.route(
+    address,
+    value,
+    headers,
+    options.source,
+    origin.handling !== undefined,
+  );
   if (partition !== undefined) headers[HEADER.partition] = partition;
-  checkHeaders(headers);
 
   const delay = Math.ceil(numberOption('delay', options.delay, 0, TEN_YEARS) ?? 0);
   const timeToLive = numberOption('timeToLive', options.timeToLive, 0, TEN_YEARS);

@@ -1,16 +1,21 @@
-import { LIMITS } from '../common/limits.js';
 import { RESERVED_PREFIX } from '../message/header-names.js';
+import type { IncomingMessage } from '../message/message.js';
 import type { SendOptions } from './send-options.js';
+
+type GivenHeaders = NonNullable<SendOptions['headers']>;
 
 const UNSAFE_IN_NAME = /^$|[\p{Cc}\p{Cs}]|^__proto__$/u;
 const UNSAFE_IN_VALUE = /[\0\p{Cs}]/u;
 const STANDARD = /^(content-type|correlation-id|reply-to)$/i;
 
 /** Ours are left out, so that passing on an incoming message's headers doesn't pass on its identity. */
-export function usersHeaders(given: SendOptions['headers']): Record<string, string> {
+export function usersHeaders(
+  given: GivenHeaders | undefined,
+  handling: IncomingMessage | undefined,
+): Record<string, string> {
   const headers: Record<string, string> = {};
   if (given === undefined) return headers;
-  for (const [name, value] of Object.entries(given)) {
+  for (const [name, value] of Object.entries(withoutDelivery(given, handling))) {
     if (value === undefined || value === null || name.startsWith(RESERVED_PREFIX)) continue;
     if (UNSAFE_IN_NAME.test(name))
       throw new RangeError(`${JSON.stringify(name)} can't be a header's name. Rename it`);
@@ -29,18 +34,12 @@ export function headerValue(name: string, value: unknown): string {
   return value;
 }
 
-export function checkHeaders(headers: Readonly<Record<string, string>>): void {
-  let count = 0;
-  for (const name in headers) {
-    const value = headers[name] ?? '';
-    // A character takes three bytes at most, which spares counting them for nearly all headers.
-    const long = (name.length + value.length) * 3 > LIMITS.headerBytes;
-    if (long && Buffer.byteLength(name + value) > LIMITS.headerBytes) {
-      throw new RangeError(
-        `the header "${name.slice(0, 80)}" is over ${LIMITS.headerBytes} bytes. Move it to the body`,
-      );
-    }
-    if (++count > LIMITS.headers)
-      throw new RangeError(`there are over ${LIMITS.headers} headers. Move some to the body`);
-  }
+/** Of the headers of the message being handled, those about its delivery, body or reply fit no new message. */
+function withoutDelivery(given: GivenHeaders, handling: IncomingMessage | undefined): GivenHeaders {
+  if (!handling || !given['message-id'] || given['message-id'] !== handling.headers['message-id'])
+    return given;
+  const { 'content-type': _type, 'reply-to': _replyTo, ...lasting } = handling.portableHeaders();
+  const stays = ([name, value]: [string, unknown]): boolean =>
+    value !== handling.headers[name] || name in lasting;
+  return Object.fromEntries(Object.entries(given).filter(stays));
 }

@@ -70,8 +70,8 @@ export class MessageProducer {
     const { outbound, partitions, clock } = this.#parts;
     let message: OutgoingMessage;
     try {
-      const inHandler = outbound.currentUnit() !== undefined;
-      message = compose(destination, body, options, { now: clock.now(), partitions, inHandler });
+      const handling = outbound.handling();
+      message = compose(destination, body, options, { now: clock.now(), partitions, handling });
     } catch (cause) {
       const reason = errorMessage(cause).replace(/[^.?]$/, '$&.');
       throw new SendRefusedError(`Can't send to "${headerText(String(destination))}": ${reason}`, { cause });

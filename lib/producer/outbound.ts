@@ -4,7 +4,7 @@ import { RolledBackError, SendRefusedError } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import type { Sender } from '../container/endpoint-scope.js';
 import { formatAddress } from '../message/address.js';
-import type { OutgoingMessage } from '../message/message.js';
+import type { IncomingMessage, OutgoingMessage } from '../message/message.js';
 import type { Transactions } from '../transaction/transactions.js';
 import { UnitOfWork } from '../transaction/unit-of-work.js';
 
@@ -19,6 +19,12 @@ export class Outbound implements Sender {
   currentUnit(): UnitOfWork | undefined {
     const unit = UnitOfWork.current();
     return unit?.owner === this ? unit : undefined;
+  }
+
+  /** The message whose handler the caller is in, also if it has stepped out of the transaction. */
+  handling(): IncomingMessage | undefined {
+    const unit = UnitOfWork.current() ?? UnitOfWork.left();
+    return unit?.owner === this ? unit.handling : undefined;
   }
 
   check(message: OutgoingMessage): void {

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { EntityManager } from 'typeorm';
-import type { OutgoingMessage } from '../message/message.js';
+import type { IncomingMessage, OutgoingMessage } from '../message/message.js';
 
 /** `closed` lasts from the handler's end until the commit's outcome is known. */
 export type UnitState = 'open' | 'closed' | 'committed' | 'rolled-back';
@@ -12,6 +12,8 @@ export class UnitOfWork {
   state: UnitState = 'open';
   readonly outgoing: OutgoingMessage[] = [];
   readonly afterCommit: (() => unknown)[] = [];
+  /** The message whose handler was called last, or the first of its batch. */
+  handling: IncomingMessage | undefined;
   /** Set by the database's log while a transaction backs this unit. */
   createManager: (() => EntityManager) | undefined;
   /** Set by the database's log while the transaction can no longer commit, though no one has thrown. */

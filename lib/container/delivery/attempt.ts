@@ -76,6 +76,7 @@ export class Attempt implements Ending {
     const { scope, unit, signal } = this;
     const { name, timeout } = scope.settings;
     return new Promise((resolve, reject) => {
+      unit.handling = first.delivery;
       const bodies: unknown[] = [];
       const input = unit.run(() => this.inputOf(job, messages, bodies));
       const context = new CallContext({ scope, unit, job, first, messages, bodies, signal });

@@ -47,7 +47,7 @@ export class DatabaseOutage {
         await this.log.probe();
         break;
       } catch (error) {
-        this.problem = `The database is unavailable: ${errorMessage(error)}`;
+        this.problem = errorMessage(error);
         this.lasting = systemClock.now() - since > LASTING;
         this.onChange();
       }
