@@ -34,7 +34,7 @@ export class Client {
       if (error) throw error;
       message.readString('utf-8', (error, body) => {
         if (error) throw error;
-        const headers = message.headers as Record<string, string>;
+        const { headers } = message as unknown as { headers: Record<string, string> };
         const handling = handle(JSON.parse(body!), headers['amqp-message-id'] ?? headers['message-id']);
         if (!handling) return this.stomp.ack(message);
         this.unacknowledged.add(handling);

@@ -8,7 +8,7 @@ import type { Prepare } from '../contender.js';
 export const prepare: Prepare = async ({ server, queue, prefetch = 1000 }, tally) => {
   @Controller()
   class Orders {
-    @EventPattern('order')
+    @EventPattern<string>('order')
     handle(@Payload() order: Order, @Ctx() context: RmqContext): void {
       void tally.handle(order);
       context.getChannelRef().ack(context.getMessage());
