@@ -77,7 +77,7 @@ async function inflict({ seed, scale, only, log }: Campaign, site: Site, posts: 
     const underWay = async () => (await site.ledger.highest('order').catch(() => 0)) >= onset;
     await Promise.all([
       site.feeder.feedUpTo(Math.round((index + 1) * share)),
-      until(underWay, { timeout: WAIT.work })
+      until(underWay, { timeout: WAIT.work, interval: 25 })
         .catch(() => log?.('The workers are held up.\n'))
         .then(() => strike(step, index)),
     ]);

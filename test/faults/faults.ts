@@ -13,6 +13,9 @@ const { log, only, ...campaign } = readOptions({
   log: z.string().optional(),
 });
 
+// A broker that is killed every few seconds would spend them compiling.
+process.env.JAVA_TOOL_OPTIONS ??= '-XX:TieredStopAtLevel=1';
+
 console.log(`Faults on ${campaign.broker}, with seed ${campaign.seed} and scale ${campaign.scale}`);
 const { violations, faults, ...figures } = await runCampaign({
   ...campaign,

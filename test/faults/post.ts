@@ -1,6 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkerProcess, type WorkerSettings } from '../support/workers/worker-process.js';
 
+/** A worker lives for seconds, which is too short for optimized code to pay. */
+const SHORT_LIVED = ['--no-opt', '--single-threaded-gc'];
+
 /** Keeps one worker running, as an orchestrator does, and notes each death that no one asked for. */
 export class Post {
   worker: WorkerProcess | undefined;
@@ -35,7 +38,7 @@ export class Post {
 
   private async supervise(): Promise<void> {
     while (!this.closed) {
-      const worker = (this.worker = await WorkerProcess.spawn(this.entry, this.settings));
+      const worker = (this.worker = await WorkerProcess.spawn(this.entry, this.settings, SHORT_LIVED));
       const exit = await (this.closed ? this.end('SIGKILL') : worker.exited);
       this.onLog(`${worker.log}${this.settings.name} ended with ${exit}\n`);
       if (this.signalled.has(worker) && typeof exit !== 'number') continue;

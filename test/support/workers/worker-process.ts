@@ -50,8 +50,9 @@ export class WorkerProcess {
   static async spawn<Settings extends WorkerSettings>(
     entry: URL,
     settings: Settings,
+    flags: string[] = [],
   ): Promise<WorkerProcess> {
-    const options = { execArgv: ['--expose-gc', '--max-old-space-size=256'], silent: true };
+    const options = { execArgv: ['--expose-gc', '--max-old-space-size=256', ...flags], silent: true };
     return new WorkerProcess(fork(await bundle(entry), [JSON.stringify(settings)], options));
   }
 
