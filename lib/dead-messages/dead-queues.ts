@@ -8,16 +8,15 @@ import { type Visitor, Walk } from './walk.js';
 /** Walks each dead queue one caller at a time, since two walks would each see a share of it. */
 export class DeadQueues {
   private readonly lastInLine = new Map<string, Promise<unknown>>();
+  /** Those whose last walk failed. */
+  private readonly troubled = new Set<string>();
 
   constructor(private readonly brokers: Brokers) {}
 
   walk(verb: string, settings: EndpointSettings, visitor: Visitor): Promise<void> {
     const key = JSON.stringify([settings.broker, settings.deadMessageDestination]);
-    const turn = (this.lastInLine.get(key) ?? Promise.resolve()).then(() => this.run(settings, visitor));
-    this.lastInLine.set(
-      key,
-      turn.catch(() => {}),
-    );
+    const turn = (this.lastInLine.get(key) ?? Promise.resolve()).then(() => this.run(key, settings, visitor));
+    this.lastInLine.set(key, turn.catch(() => {}));
     return turn.catch((cause: unknown) => {
       const Kind =
         [ConfigurationError, SendRefusedError].find((kind) => cause instanceof kind) ??
@@ -28,7 +27,7 @@ export class DeadQueues {
     });
   }
 
-  private async run(settings: EndpointSettings, visitor: Visitor): Promise<void> {
+  private async run(key: string, settings: EndpointSettings, visitor: Visitor): Promise<void> {
     if (visitor.satisfied()) return;
     const { name, broker: brokerName, deadMessageDestination: destination } = settings;
     const broker = this.brokers.get(brokerName);
@@ -36,6 +35,9 @@ export class DeadQueues {
       throw new BrokerUnavailableError(`broker "${brokerName}" is not connected. Try again when it is`);
     if (!broker.traits.canRequeue(destination))
       throw new ConfigurationError('it is not a queue. Set deadMessageDestination to one');
-    await new Walk(broker, { broker: brokerName, destination }, name, visitor).run();
+    const markFirst = this.troubled.has(key);
+    this.troubled.add(key);
+    await new Walk(broker, { broker: brokerName, destination }, name, visitor).run(markFirst);
+    this.troubled.delete(key);
   }
 }

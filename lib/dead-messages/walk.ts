@@ -53,7 +53,9 @@ export class Walk {
     this.markers = new EndMarkers(broker, queue, this.id);
   }
 
-  async run(): Promise<void> {
+  /** `markFirst` finds out that the queue takes no sends before a delivery is spent on it. */
+  async run(markFirst: boolean): Promise<void> {
+    if (markFirst) await this.markers.post();
     const ended = new Promise<void>((resolve) => (this.onEnd = resolve));
     const selector = `${HEADER.endpoint} = '${this.endpoint.replaceAll("'", "''")}' OR ${HEADER.marker} IS NOT NULL`;
     this.subscription = this.broker.subscribe(
@@ -96,14 +98,15 @@ export class Walk {
     if ((this.moving || growing) && !this.markers.anyPosted) this.postMarker();
     if (cameBack) return;
 
-    const wanted = headers[HEADER.endpoint] === this.endpoint && !this.visitor.satisfied();
+    const ours = headers[HEADER.endpoint] === this.endpoint && headers[HEADER.reason] !== undefined;
+    const wanted = ours && !this.visitor.satisfied();
     const removal = (wanted && this.visitor.visit(delivery, this.stamp)) || this.keep(delivery);
     if (removal) this.removals.add(delivery, removal);
   }
 
   private keep(delivery: Delivery): Promise<void> | undefined {
     // A copy of another producer's message may lose what STOMP can't carry, so it is the last resort.
-    const copyable = delivery.headers[HEADER.endpoint] !== undefined || delivery.wornByReturns;
+    const copyable = delivery.headers[HEADER.reason] !== undefined || delivery.wornByReturns;
     if (this.moving && copyable) return this.broker.send(exactCopyOf(delivery, this.queue, this.stamp));
     this.held++;
     this.heldBytes += delivery.body.length;

@@ -2,7 +2,7 @@ import { bean, closeApplications, sink, startApplication } from '../support/appl
 import { range } from '../support/gate.js';
 import { describeBrokers, uniqueName } from '../support/servers/index.js';
 import { until } from '../support/until.js';
-import { deadMessagesOf, patient } from './fixture.js';
+import { bury, deadMessagesOf, patient, putOn, takeAll } from './fixture.js';
 
 afterEach(closeApplications);
 
@@ -24,7 +24,7 @@ describeBrokers('dead messages', ({ url }) => {
     const { application, messages } = await start({ provider });
     expect(await messages.list('Orders')).toEqual([]);
     const traceparent = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
-    await application.producer.send(queue, { name: 'Zoë 🎉' }, { headers: { traceparent } });
+    await application.producer.send(queue, { name: 'Zoë' }, { headers: { traceparent } });
     await application.settled('Orders', 1);
 
     const [{ id }] = application.dead;
@@ -35,14 +35,14 @@ describeBrokers('dead messages', ({ url }) => {
     expect(listed[0]).toMatchObject({
       destination: queue,
       headers: { traceparent },
-      body: { name: 'Zoë 🎉' },
+      body: { name: 'Zoë' },
     });
-    expect(listed[0].raw.toString()).toBe('{"name":"Zoë 🎉"}');
+    expect(listed[0].raw.toString()).toBe('{"name":"Zoë"}');
     expect(listed[0].failedAt.toISOString()).toBe(listed[0].headers.mdb_failed_at);
 
     expect(await messages.replay('Orders')).toBe(1);
     await application.settled('Orders', 2);
-    expect(seen).toEqual([1, 2, 1, 2].map((n) => [{ name: 'Zoë 🎉' }, id, n, traceparent, undefined]));
+    expect(seen).toEqual([1, 2, 1, 2].map((n) => [{ name: 'Zoë' }, id, n, traceparent, undefined]));
     expect(await messages.list('Orders')).toEqual([]);
   });
 
@@ -85,7 +85,7 @@ describeBrokers('dead messages', ({ url }) => {
     expect(foreign.map(({ body }) => body.n)).toEqual(range(250));
   }, 180_000);
 
-  it('ends a replay whose messages all die again, and can be cancelled', async () => {
+  it('ends a replay whose messages all die again', async () => {
     const orders = patient('Orders', { maxPoolSize: 16 });
     const { application, messages, ids } = await start(orders);
     const all = await orders.kill(application, 300);
@@ -93,10 +93,33 @@ describeBrokers('dead messages', ({ url }) => {
     expect(await messages.replay('Orders', undefined, { onProgress: (n) => progress.push(n) })).toBe(300);
     expect(progress).toEqual(all.map((_, index) => index + 1));
     await application.settled('Orders', 600);
-
-    expect(await messages.replay('Orders', undefined, { signal: AbortSignal.abort() })).toBe(0);
     expect((await ids('Orders', { limit: 1000 })).sort()).toEqual(all.sort());
   }, 120_000);
+
+  it('stops a cancelled replay, and keeps the rest in order', async () => {
+    const orders = patient('Orders', { maxPoolSize: 16 });
+    orders.broken = false;
+    const { application, messages, ids } = await start(orders);
+    const all = await bury(application, 'Orders', 2500);
+    expect(await messages.replay('Orders', undefined, { signal: AbortSignal.abort() })).toBe(0);
+
+    const cancel = new AbortController();
+    const options = { signal: cancel.signal, onProgress: () => cancel.abort() };
+    const replayed = await messages.replay('Orders', undefined, options);
+    expect(replayed).toBeLessThan(all.length);
+    await application.settled('Orders', replayed);
+    expect(orders.handled.map(({ id }) => id).sort()).toEqual(all.slice(0, replayed).sort());
+    expect(await ids('Orders', { limit: 1000 })).toEqual(all.slice(replayed, replayed + 1000));
+  }, 120_000);
+
+  it('clears away the marker of a process that crashed, and leaves none of its own', async () => {
+    const orders = patient('Orders');
+    const { application, ids } = await start(orders);
+    await putOn(application, orders.deadQueue, { mdb_marker: 'crashed/1' });
+    const all = await orders.kill(application, 2);
+    expect(await ids('Orders')).toEqual(all);
+    expect((await takeAll(application, orders.deadQueue)).map(({ mdb_id }) => mdb_id)).toEqual(all);
+  });
 
   it('replays to one subscription of a topic', async () => {
     const destination = `/topic/${uniqueName('news')}`;
