@@ -1,21 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Delivery } from '../broker/broker.js';
-import type { DeadReason } from '../message/copies.js';
 import { decodeBody } from '../message/decode-body.js';
 import { HEADER } from '../message/header-names.js';
 import { identityOf, travellingId } from '../message/identity.js';
 import type { LoggedMessage } from '../transaction/delivery-log.js';
 import type { EndpointSettings } from './endpoint-settings.js';
+import { Condemned, type Verdict } from './failure/verdict.js';
 import { keyText } from './key-text.js';
 import type { Window } from './window.js';
 
-/** Why a message is to be dead-lettered. */
-export interface Verdict {
-  readonly reason: DeadReason;
-  readonly error: unknown;
-}
-
 const TAKEN = Symbol('taken');
+/** A decoded body can be many times its size, so a larger one is not kept while the message waits. */
+const LARGEST_KEPT_BODY = 16 * 1024;
 
 /** A delivery, and what the endpoint has learnt of it, from its arrival until its acknowledgement. */
 export class HeldMessage implements LoggedMessage {
@@ -66,26 +62,33 @@ export class HeldMessage implements LoggedMessage {
     return this.delivery.redelivered;
   }
 
-  /** Decodes the body and finds the keys. Returns a verdict if that can't be done. */
+  /**
+   * Finds the keys, or returns a verdict. Where nothing needs the body yet, it is left to the attempt to
+   * decode: if that kills the process, the attempt's start is on record.
+   */
   read(): Verdict | undefined {
-    const { messageId, orderKey } = this.settings;
-    const { headers } = this.delivery;
-    let reason: DeadReason = 'undecodable';
+    const { messageId, orderKey, batch } = this.settings;
+    const { headers, body: raw } = this.delivery;
     try {
-      const body = this.peekBody();
-      reason = 'unidentifiable';
+      const body = (messageId ?? orderKey ?? batch) && this.peekBody();
       this.orderKey = keyText('orderKey', orderKey ? orderKey(body, headers) : headers['JMSXGroupID']);
       this.usersId = messageId && keyText('messageId', messageId(body, headers));
       if (messageId && this.usersId === undefined) throw new TypeError('messageId returned nothing');
+      if (!batch && raw.length > LARGEST_KEPT_BODY) this.body = TAKEN;
       return undefined;
     } catch (error) {
-      return { reason, error };
+      this.attempts++;
+      return error instanceof Condemned ? error : { reason: 'unidentifiable', error };
     }
   }
 
   peekBody(): unknown {
     const { body: format, feedsAddress } = this.settings;
-    if (this.body === TAKEN) this.body = feedsAddress ? undefined : decodeBody(this.delivery, format);
+    try {
+      if (this.body === TAKEN) this.body = feedsAddress ? undefined : decodeBody(this.delivery, format);
+    } catch (error) {
+      throw new Condemned('undecodable', error);
+    }
     return this.body;
   }
 

@@ -6,7 +6,8 @@ import { Collector } from './batch/collector.js';
 import type { EndpointScope } from './endpoint-scope.js';
 import type { EndpointSettings } from './endpoint-settings.js';
 import type { DatabaseOutage } from './failure/database-outage.js';
-import { HeldMessage, type Verdict } from './held-message.js';
+import type { Verdict } from './failure/verdict.js';
+import { HeldMessage } from './held-message.js';
 import { Job } from './scheduling/job.js';
 import type { Window } from './window.js';
 

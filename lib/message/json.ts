@@ -3,7 +3,7 @@ import { LIMITS } from '../common/limits.js';
 
 /** An integer beyond 2^53 has at least 16 digits. Without one, the much faster native parser is exact. */
 const LONG_NUMBER = /(?:^|[\s,:[])-?\d{16}/;
-const INTEGER = /^-?\d{1,400}$/;
+const INTEGER = /^(-?\d{1,400})(\.0+)?$/;
 
 export function parseJson(text: string): unknown {
   checkDepth(text);
@@ -27,7 +27,8 @@ export function stringifyJson(value: unknown): string {
 
 function exactNumber(digits: string): number | bigint {
   const number = Number(digits);
-  return Number.isSafeInteger(number) || !INTEGER.test(digits) ? number : BigInt(digits);
+  const whole = Number.isSafeInteger(number) ? undefined : INTEGER.exec(digits)?.[1];
+  return whole === undefined ? number : BigInt(whole);
 }
 
 /** Deep nesting overflows the stack of whatever walks the value next, such as a validator. */

@@ -4,12 +4,15 @@ import { UnitOfWork } from '../../transaction/unit-of-work.js';
 import { place } from '../batch/place.js';
 import type { EndpointScope } from '../endpoint-scope.js';
 import { AMBIGUOUS, deadLetterOf } from '../failure/dead-letter.js';
-import { CRASHES_TO_DIE, CrashedError } from '../failure/redelivery-policy.js';
+import { Condemned } from '../failure/verdict.js';
 import type { HeldMessage } from '../held-message.js';
 import type { Job } from '../scheduling/job.js';
 import { CallContext } from './call-context.js';
 import type { Ending } from './delivery-path.js';
 import { reply } from './reply.js';
+
+/** The first crash that is recorded may be a neighbour's. The next two happen with the message alone. */
+const CRASHES_TO_DIE = 3;
 
 /** One transaction's worth of handler calls: one for each job, in turn. */
 export class Attempt implements Ending {
@@ -68,8 +71,9 @@ export class Attempt implements Ending {
     if (claim === 'ambiguous') this.unit.outgoing.push(...deadLetterOf(this.scope, message, AMBIGUOUS));
     if (claim !== 'claimed') return false;
     // Judged only now, since a message that was committed before the crash is a mere duplicate.
-    if (message.crashes >= CRASHES_TO_DIE) throw new CrashedError(message.crashes);
-    return true;
+    if (message.crashes < CRASHES_TO_DIE) return true;
+    const error = new Error(`The process died ${message.crashes} times while it was handling this message.`);
+    throw new Condemned('crashed', error);
   }
 
   private call(job: Job, first: HeldMessage, messages: HeldMessage[]): Promise<unknown> {

@@ -5,7 +5,8 @@ import type { OutgoingMessage } from '../../message/message.js';
 import { errorReplyOf } from '../../message/replies.js';
 import { expectsReply } from '../delivery/reply.js';
 import type { EndpointScope } from '../endpoint-scope.js';
-import type { HeldMessage, Verdict } from '../held-message.js';
+import type { HeldMessage } from '../held-message.js';
+import type { Verdict } from './verdict.js';
 
 export const AMBIGUOUS: Verdict = {
   reason: 'ambiguous',

@@ -5,7 +5,7 @@ import { formatAddress } from '../../message/address.js';
 import type { Attempt } from '../delivery/attempt.js';
 import { InterruptedError } from '../delivery/confirm.js';
 import type { EndpointScope } from '../endpoint-scope.js';
-import type { HeldMessage, Verdict } from '../held-message.js';
+import type { HeldMessage } from '../held-message.js';
 import type { Job } from '../scheduling/job.js';
 import type { Schedule } from '../scheduling/schedule.js';
 import type { CircuitBreaker } from './circuit-breaker.js';
@@ -13,6 +13,7 @@ import type { DatabaseOutage } from './database-outage.js';
 import { canRequeue, shouldPark } from './parking.js';
 import { decide, defaultWait, waitAfter } from './redelivery-policy.js';
 import { type Departure, sendAway } from './send-away.js';
+import type { Verdict } from './verdict.js';
 
 /** A job that keeps breaking a healthy database's connection is at fault after all. */
 const FREE_OUTAGES = 10;
@@ -91,7 +92,7 @@ export class FailureHandler {
     if (decision.action === 'split') return this.schedule.finish(job, job.split(decision.cuts));
 
     job.company = 1;
-    const ownFault = decision.action === 'dead-letter' && decision.reason !== 'attempts-exhausted';
+    const ownFault = decision.action === 'dead-letter' && decision.verdict.reason !== 'attempts-exhausted';
     const circuit = ownFault || messages.length > 1 ? 'closed' : this.breaker.failed(messages[0].id);
     if (circuit === 'open') return this.schedule.runAgain([job]);
     // A failed probe goes to the back, so that one bad message can't keep the circuit open.
@@ -100,7 +101,7 @@ export class FailureHandler {
     for (const message of messages) message.attempts++;
     if (decision.action === 'redeliver') return this.redeliver(job, error);
     if (job.stale) await this.record(messages);
-    return this.deadLetter(job, { reason: decision.reason, error });
+    return this.deadLetter(job, decision.verdict);
   }
 
   private async redeliver(job: Job, error: unknown): Promise<void> {

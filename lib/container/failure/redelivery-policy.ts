@@ -1,21 +1,10 @@
 import { backoff } from '../../common/backoff.js';
 import { NonRetryableError } from '../../common/errors.js';
-import type { DeadReason } from '../../message/copies.js';
 import type { EndpointSettings } from '../endpoint-settings.js';
-
-/** The first crash that is recorded may be a neighbour's. The next two happen with the message alone. */
-export const CRASHES_TO_DIE = 3;
+import { Condemned, type Verdict } from './verdict.js';
 
 /** A batch is tried whole this many more times, in case the fault passes, before it is split. */
 const WHOLE_BATCH_REDELIVERIES = 2;
-
-export class CrashedError extends Error {
-  override readonly name = 'CrashedError';
-
-  constructor(crashes: number) {
-    super(`The process died ${crashes} times while it was handling this message.`);
-  }
-}
 
 export interface Failure {
   readonly error: unknown;
@@ -31,7 +20,7 @@ export type Decision =
   /** Costs no attempt. */
   | { readonly action: 'split'; readonly cuts: number[] }
   | { readonly action: 'redeliver' }
-  | { readonly action: 'dead-letter'; readonly reason: DeadReason };
+  | { readonly action: 'dead-letter'; readonly verdict: Verdict };
 
 export function decide({ error, attempts, size, culprit }: Failure, redeliveryAttempts: number): Decision {
   const hopeless = error instanceof NonRetryableError;
@@ -40,11 +29,12 @@ export function decide({ error, attempts, size, culprit }: Failure, redeliveryAt
     const again = !hopeless && attempts < Math.min(redeliveryAttempts, WHOLE_BATCH_REDELIVERIES);
     return again ? { action: 'redeliver' } : { action: 'split', cuts: [Math.ceil(size / 2)] };
   }
-  if (error instanceof CrashedError) return { action: 'dead-letter', reason: 'crashed' };
-  if (hopeless) return { action: 'dead-letter', reason: 'non-retryable' };
-  return attempts < redeliveryAttempts
-    ? { action: 'redeliver' }
-    : { action: 'dead-letter', reason: 'attempts-exhausted' };
+  if (error instanceof Condemned) return { action: 'dead-letter', verdict: error };
+  if (!hopeless && attempts < redeliveryAttempts) return { action: 'redeliver' };
+  return {
+    action: 'dead-letter',
+    verdict: { reason: hopeless ? 'non-retryable' : 'attempts-exhausted', error },
+  };
 }
 
 export function defaultWait(attempt: number): number {

@@ -5,7 +5,8 @@ import { MemoryLog } from '../../transaction/memory-log.js';
 import { UnitOfWork } from '../../transaction/unit-of-work.js';
 import { deliver } from '../delivery/delivery-path.js';
 import type { EndpointScope } from '../endpoint-scope.js';
-import type { HeldMessage, Verdict } from '../held-message.js';
+import type { HeldMessage } from '../held-message.js';
+import type { Verdict } from './verdict.js';
 import { AMBIGUOUS, deadLetterOf, reportDead } from './dead-letter.js';
 
 /** Where a failed message goes: to its dead destination, or to the back of its queue after a wait. */

@@ -1,4 +1,5 @@
-import type { HeldMessage, Verdict } from '../held-message.js';
+import type { HeldMessage } from '../held-message.js';
+import type { Verdict } from '../failure/verdict.js';
 
 /** Why a batch stopped collecting. */
 export type CompletedBy =
