@@ -19,8 +19,12 @@ export class ConsoleController {
     @Inject(HttpAdapterHost) private readonly host: HttpAdapterHost,
   ) {}
 
-  /** On Fastify, a trailing slash arrives as an empty name. */
-  @Get(['', ':name'])
+  /** Fastify matches a trailing slash only with a bare wildcard, which Express doesn't allow. */
+  static routeFiles(platform: string): void {
+    const method = Object.getOwnPropertyDescriptor(this.prototype, 'file')!;
+    Get(['', platform === 'fastify' ? '*' : ':name'])(this.prototype, 'file', method);
+  }
+
   file(@Req() request: HttpRequest, @Res() response: unknown): Promise<void> {
     return this.respond(response, () => pageFile(request, this.settings.path));
   }

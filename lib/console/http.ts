@@ -8,7 +8,7 @@ export interface HttpRequest {
   /** With its port. It follows the framework's `trust proxy` setting. */
   readonly host: string;
   readonly headers: IncomingHttpHeaders;
-  readonly params: { readonly name?: string };
+  readonly params: { readonly name?: string; readonly '*'?: string };
   readonly query: unknown;
   readonly body: unknown;
 }

@@ -1,4 +1,13 @@
-import { Controller, type DynamicModule, Module, UseGuards, VERSION_NEUTRAL } from '@nestjs/common';
+import {
+  Controller,
+  type DynamicModule,
+  Inject,
+  Module,
+  type NestModule,
+  UseGuards,
+  VERSION_NEUTRAL,
+} from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
 import { Changes } from './api/changes.js';
 import { Queries } from './api/queries.js';
 import { Replays } from './api/replays.js';
@@ -11,7 +20,9 @@ import { ConsoleController } from './console.controller.js';
 
 /** A page, and its JSON API, for watching and steering this process's endpoints. */
 @Module({})
-export class MessageDrivenConsoleModule {
+export class MessageDrivenConsoleModule implements NestModule {
+  constructor(@Inject(HttpAdapterHost) private readonly host: HttpAdapterHost) {}
+
   static forRoot(options: MessageDrivenConsoleOptions): DynamicModule {
     const settings = parseConsoleOptions(options);
 
@@ -26,5 +37,10 @@ export class MessageDrivenConsoleModule {
       controllers: [MessageDrivenConsoleController],
       providers: [{ provide: CONSOLE_SETTINGS, useValue: settings }, Changes, Queries, Replays],
     };
+  }
+
+  /** Nest calls it when the platform is known, just before it reads the routes. */
+  configure(): void {
+    ConsoleController.routeFiles(this.host.httpAdapter.getType());
   }
 }

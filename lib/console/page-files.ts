@@ -8,7 +8,8 @@ const ASSETS = new Map([
   ['icon.svg', { type: 'image/svg+xml', text: PAGE.icon }],
 ]);
 
-export function pageFile({ params: { name }, url }: HttpRequest, path: string): Answer {
+export function pageFile({ params, url }: HttpRequest, path: string): Answer {
+  const name = params.name ?? params['*'];
   const file = name ? ASSETS.get(name) : { type: 'text/html', text: html(url, path) };
   if (!file) throw new NotFoundException('The console has no such file.');
   return { status: HttpStatus.OK, ...file };

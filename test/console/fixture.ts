@@ -8,7 +8,7 @@ import {
 } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter } from '@nestjs/platform-express';
-import { FastifyAdapter } from '@nestjs/platform-fastify';
+import { constants, runInThisContext } from 'node:vm';
 import { MessageDrivenConsoleModule, type MessageDrivenConsoleOptions } from '../../lib/console/index.js';
 import {
   DeadMessages,
@@ -22,7 +22,13 @@ import { closeDatabases, freshDatabase } from '../support/database.js';
 import { uniqueName } from '../support/unique-name.js';
 import { until } from '../support/until.js';
 
-export const PLATFORMS = { express: ExpressAdapter, fastify: FastifyAdapter };
+// Fastify's plugins `require` ES modules, which Node can do and Jest can't before Node 24.9.
+const { FastifyAdapter }: typeof import('@nestjs/platform-fastify') = await runInThisContext(
+  "import('@nestjs/platform-fastify')",
+  { importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER },
+);
+
+const PLATFORMS = { express: ExpressAdapter, fastify: FastifyAdapter };
 export const COOKIE = 'pass=let-me-in';
 
 @Module({ providers: [{ provide: 'cookie', useValue: COOKIE }], exports: ['cookie'] })

@@ -32,4 +32,4 @@ export const moment = (iso: string | null): string => (iso ? moments.format(new 
 
 /** `circuit-open` becomes `Circuit open`. */
 export const words = (name: string): string =>
-  name.replaceAll('-', ' ').replace(/^./, (first) => first.toUpperCase());
+  name.replace(/(?<!non)-/g, ' ').replace(/^./, (first) => first.toUpperCase());

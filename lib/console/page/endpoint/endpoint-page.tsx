@@ -37,7 +37,12 @@ export function EndpointPage({ live, endpoint }: { live: Live; endpoint: Endpoin
           <Facts rows={detailsOf(endpoint)} />
         </Card>
         <Card title="Options in force">
-          <Facts rows={Object.entries(options).map(([option, value]) => [option, JSON.stringify(value)])} />
+          <Facts
+            rows={Object.entries(options).map(([option, value]) => [
+              option,
+              typeof value === 'string' ? value : JSON.stringify(value),
+            ])}
+          />
         </Card>
       </div>
     </>

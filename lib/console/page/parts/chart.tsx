@@ -54,6 +54,7 @@ function optionsFor(lines: readonly Line[], width: number): uPlot.Options {
     width,
     height: HEIGHT,
     padding: [8, 24, 0, 0],
+    legend: { markers: { stroke: (_, series) => `var(${lines[series - 1]?.colour})` } },
     cursor: { y: false, drag: { x: false, y: false } },
     scales: {
       x: { range: (_, min, max) => [Math.min(min, max - SHORTEST_SPAN), max] },

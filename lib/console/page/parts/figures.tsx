@@ -10,7 +10,7 @@ type Figure = (endpoint: Sample['endpoints'][number]) => number;
 const THROUGHPUT: (Line & { figure: Figure })[] = [
   { label: 'Completed', colour: '--accent', figure: ({ counts }) => counts.completed },
   { label: 'Redelivered', colour: '--warn', figure: ({ counts }) => counts.redelivered },
-  { label: 'Dead', colour: '--bad', figure: ({ counts }) => counts.dead },
+  { label: 'Died', colour: '--bad', figure: ({ counts }) => counts.dead },
 ];
 
 const POOL: typeof THROUGHPUT = [
