@@ -34,6 +34,7 @@ export interface Broker {
 export interface BrokerTraits {
   /** How long a delivery may stay unacknowledged before the broker takes offence. */
   readonly ackDeadline: number;
+  readonly canBrowse?: boolean;
   /** Whether the broker can share this subscription only as a plain queue, which a `feed` must fill. */
   needsFeed(address: SubscriptionAddress, selector: string | undefined): boolean;
   /** Whether a send to this address reaches the consumers of this address and no one else. */
@@ -63,8 +64,11 @@ export interface SubscriptionRequest {
   readonly prefetch: number;
   /** The consumer collects this many before it acknowledges any. */
   readonly batchSize?: number;
-  /** It looks through a queue in order, and hands most of it back. A broker with no selectors ignores this one's. */
-  readonly inspecting?: boolean;
+  /**
+   * It looks through a queue in order. A broker with no selectors then ignores this one's.
+   * `browsing` takes nothing, and ends with a delivery whose `mdb_marker` is empty.
+   */
+  readonly inspecting?: 'holding' | 'browsing';
 }
 
 export type SubscriptionState =
@@ -93,7 +97,7 @@ export interface Delivery extends IncomingMessage {
   readonly opaque: boolean;
   /** It is opaque, no STOMP producer sent it, and the broker keeps it for as long as we don't acknowledge it. */
   readonly irreplaceable?: boolean;
-  /** It was handed back before, and that counted towards a limit past which the broker drops it. */
+  /** It was handed back before, and that counted towards a limit past which it is dropped or moved away. */
   readonly wornByReturns?: boolean;
   /** Does nothing the second time, or once the connection that delivered it is gone. */
   ack(): void;

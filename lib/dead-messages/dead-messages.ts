@@ -33,10 +33,7 @@ export class DeadMessages {
   async list(endpoint: string, options: ListOptions = {}): Promise<DeadMessage[]> {
     const { settings } = this.#endpoints.get(endpoint).scope;
     const page = new Page(settings, options);
-    await this.#queues.walk('list', settings, {
-      satisfied: () => page.full,
-      visit: (message) => page.add(message),
-    });
+    await this.#queues.fill(page, settings);
     return page.messages;
   }
 

@@ -13,7 +13,8 @@ export interface ListOptions {
 export class Page {
   private readonly collected: DeadMessage[] = [];
   private readonly limit: number;
-  private toSkip: number;
+  private readonly offset: number;
+  private passed = 0;
   private bytes = 0;
 
   constructor(
@@ -26,8 +27,12 @@ export class Page {
       throw fault(`an offset of ${offset}. Give a whole number from 0`);
     if (!Number.isInteger(limit) || limit < 1 || limit > LIMITS.deadPage)
       throw fault(`a limit of ${limit}. Give a whole number from 1 to ${LIMITS.deadPage}`);
-    this.toSkip = offset;
+    this.offset = offset;
     this.limit = limit;
+  }
+
+  get end(): number {
+    return this.offset + this.limit;
   }
 
   get full(): boolean {
@@ -39,8 +44,12 @@ export class Page {
     return this.collected.sort((a, b) => a.failedAt.getTime() - b.failedAt.getTime());
   }
 
+  clear(): void {
+    this.collected.length = this.passed = this.bytes = 0;
+  }
+
   add(message: IncomingMessage): void {
-    if (this.toSkip-- > 0) return;
+    if (this.passed++ < this.offset) return;
     const fits = this.bytes === 0 || this.bytes + message.body.length <= LIMITS.deadPageBytes;
     if (fits) this.bytes += message.body.length;
     this.collected.push(describeDead(message, this.settings, fits));

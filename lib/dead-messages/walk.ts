@@ -4,6 +4,7 @@ import { BrokerUnavailableError } from '../common/errors.js';
 import { type CopyTarget, exactCopyOf } from '../message/copies.js';
 import { HEADER } from '../message/header-names.js';
 import { EndMarkers } from './end-markers.js';
+import { isDeadOf, requestFor } from './inspection.js';
 import { Removals } from './removals.js';
 
 export interface Visitor {
@@ -11,9 +12,10 @@ export interface Visitor {
   satisfied(): boolean;
   /** Returns nothing to leave the message, or a promise to remove it once that resolves. A copy carries `stamp`. */
   visit(message: Delivery, stamp: Record<string, string>): Promise<void> | void;
+  /** The walk's last marker stays on the queue until this resolves. */
+  atEnd?(marker: string): Promise<void>;
 }
 
-const PREFETCH = 65_535;
 /** A broker keeps what is unacknowledged in memory, and at some point hands over no more. */
 const MOST_HELD = 20_000;
 const MOST_HELD_BYTES = 64 * 1024 * 1024;
@@ -47,25 +49,19 @@ export class Walk {
   constructor(
     private readonly broker: Broker,
     private readonly queue: CopyTarget,
-    private readonly endpoint: string,
+    private readonly endpoint: string | undefined,
     private readonly visitor: Visitor,
   ) {
     this.markers = new EndMarkers(broker, queue, this.id);
   }
 
-  /** `markFirst` finds out that the queue takes no sends before a delivery is spent on it. */
-  async run(markFirst: boolean): Promise<void> {
-    if (markFirst) await this.markers.post();
+  async run(): Promise<void> {
     const ended = new Promise<void>((resolve) => (this.onEnd = resolve));
-    const selector = `${HEADER.endpoint} = '${this.endpoint.replaceAll("'", "''")}' OR ${HEADER.marker} IS NOT NULL`;
-    this.subscription = this.broker.subscribe(
-      { source: this.queue.destination, selector, prefetch: PREFETCH, inspecting: true },
-      {
-        onDelivery: (delivery) => this.step(() => this.receive(delivery)),
-        onState: (state) =>
-          state.state === 'down' ? this.end(state.cause) : this.step(() => (this.state = 'walking')),
-      },
-    );
+    this.subscription = this.broker.subscribe(requestFor('holding', this.queue, this.endpoint), {
+      onDelivery: (delivery) => this.step(() => this.receive(delivery)),
+      onState: (state) =>
+        state.state === 'down' ? this.end(state.cause) : this.step(() => (this.state = 'walking')),
+    });
     const ticker = setInterval(() => this.step(() => this.tick()), TICK);
     await ended;
     clearInterval(ticker);
@@ -98,8 +94,7 @@ export class Walk {
     if ((this.moving || growing) && !this.markers.anyPosted) this.postMarker();
     if (cameBack) return;
 
-    const ours = headers[HEADER.endpoint] === this.endpoint && headers[HEADER.reason] !== undefined;
-    const wanted = ours && !this.visitor.satisfied();
+    const wanted = isDeadOf(this.endpoint, delivery) && !this.visitor.satisfied();
     const removal = (wanted && this.visitor.visit(delivery, this.stamp)) || this.keep(delivery);
     if (removal) this.removals.add(delivery, removal);
   }
@@ -115,9 +110,10 @@ export class Walk {
 
   /** Another walk's marker goes too: that walk has crashed, or will post another. */
   private reach(marker: string, delivery: Delivery): void {
-    delivery.ack();
+    const last = this.markers.isLast(marker);
+    this.removals.add(delivery, (last && this.visitor.atEnd?.(marker)) || Promise.resolve());
     if (this.markers.isOurs(marker)) this.state = 'past the end';
-    if (this.markers.isLast(marker)) this.end();
+    if (last) this.end();
   }
 
   private tick(): void {

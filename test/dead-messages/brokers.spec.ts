@@ -101,6 +101,7 @@ describeBrokers('dead messages', ({ url }) => {
     orders.broken = false;
     const { application, messages, ids } = await start(orders);
     const all = await bury(application, 'Orders', 2500);
+    expect(await ids('Orders', { offset: 2490 })).toEqual(all.slice(2490));
     expect(await messages.replay('Orders', undefined, { signal: AbortSignal.abort() })).toBe(0);
 
     const cancel = new AbortController();

@@ -16,7 +16,9 @@ describe('dead messages', () => {
     const { orders, application, messages, ids } = await start({ messageId: (body) => body.order });
     await application.producer.send(orders.destination, { order: 7 });
     await application.producer.send(orders.destination, {});
-    await application.producer.send(orders.destination, Buffer.from('{'), { contentType: 'application/json' });
+    await application.producer.send(orders.destination, Buffer.from('{'), {
+      contentType: 'application/json',
+    });
     await application.settled('Orders', 3);
 
     const listed = await messages.list('Orders');
@@ -46,7 +48,10 @@ describe('dead messages', () => {
   });
 
   it('of a broadcast can be listed and discarded, but not replayed', async () => {
-    const { orders, application, messages, ids } = await start({ destination: '/topic/news', broadcast: true });
+    const { orders, application, messages, ids } = await start({
+      destination: '/topic/news',
+      broadcast: true,
+    });
     const all = await orders.kill(application, 1);
     await expect(messages.replay('Orders')).rejects.toThrow(/"Orders".*reach others.*"subscription"/);
     expect(await ids('Orders')).toEqual(all);
@@ -56,7 +61,8 @@ describe('dead messages', () => {
   it('leave out the bodies that a page has no room for', async () => {
     const { orders, application, messages } = await start();
     const body = Buffer.alloc(LIMITS.deadPageBytes * 0.75);
-    for (const each of [body, body, Buffer.from('small')]) await application.producer.send(orders.destination, each);
+    for (const each of [body, body, Buffer.from('small')])
+      await application.producer.send(orders.destination, each);
     await application.settled('Orders', 3);
     const sizes = (await messages.list('Orders')).map(({ raw, bodyOmitted }) => bodyOmitted ?? raw.length);
     expect(sizes).toEqual([body.length, true, 5]);

@@ -11,7 +11,7 @@ import { bury, deadMessagesOf, patient, takeAll } from './fixture.js';
 afterEach(closeApplications);
 
 async function start(url: string, orders = patient('Orders')) {
-  const application = await startApplication({ url }, [orders.provider]);
+  const application = await startApplication({ url, sendTimeout: 5000 }, [orders.provider]);
   return { orders, application, ...deadMessagesOf(application) };
 }
 
@@ -82,14 +82,15 @@ describeBrokers(
 );
 
 describeWithJava('a dead queue that Java shares', (java, { url }) => {
-  it('keeps its MapMessage whole', async () => {
+  it('keeps its MapMessage whole, and a Java consumer its deliveries', async () => {
     const { orders, application, messages, ids } = await start(url);
     const mark = uniqueName();
     await java.send(orders.deadQueue, { map: { amount: 7 }, properties: { mark } });
     const all = await orders.kill(application, 2);
     for (const _ of range(12)) expect(await ids('Orders')).toEqual(all);
-    expect(await messages.discard('Orders', [all[0]])).toBe(1);
+    for (const _ of range(12)) expect(await messages.discard('Orders', ['unknown'])).toBe(0);
     expect(await java.receive(orders.deadQueue, `mark = '${mark}'`)).toMatchObject({ map: { amount: 7 } });
-    console.log(JSON.stringify(await java.receive(orders.deadQueue, `mdb_id = '${all[1]}'`)));
+    const { properties } = (await java.receive(orders.deadQueue, `mdb_id = '${all[1]}'`))!;
+    expect(properties!.JMSXDeliveryCount).toBeLessThanOrEqual(2);
   });
 });

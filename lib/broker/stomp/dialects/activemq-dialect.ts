@@ -10,7 +10,7 @@ import { escapeHeader } from '../wire/header-codec.js';
 import { backlogNudge } from './activemq-backlog.js';
 import { GROUP_COPY, groupedApart, restoreGroup } from './activemq-groups.js';
 import { copyOfId, ID_COPY, restoreId } from './activemq-ids.js';
-import { inspectionPlan } from './activemq-inspection.js';
+import { browsingPlan, inspectionPlan } from './activemq-inspection.js';
 import type { Reading, SendPlan, SubscribePlan } from './dialect.js';
 import { fromJavaUtf8 } from './java-utf8.js';
 import { isDelayed, pathOf, PlainDialect, queueOfSubscription, sendHeaders } from './plain-dialect.js';
@@ -24,6 +24,7 @@ const LONGEST_LINE = 10 * 1024;
 
 export class ActiveMqDialect extends PlainDialect {
   override readonly sendsInTransactions = true;
+  readonly canBrowse = true;
 
   override needsFeed(address: SubscriptionAddress): boolean {
     return !isVirtual(address);
@@ -83,6 +84,7 @@ export class ActiveMqDialect extends PlainDialect {
     }
     const destination = destinationOf(source);
     if (!destination.startsWith('/queue/')) return { headers: { ...headers, destination } };
+    if (request.inspecting === 'browsing') return browsingPlan({ ...headers, destination });
     if (request.inspecting) return inspectionPlan({ ...headers, destination }, connection);
     const plan = groupedApart({ ...headers, destination });
     const nudge = backlogNudge(destination, prefetch);
@@ -104,6 +106,11 @@ export class ActiveMqDialect extends PlainDialect {
   /** The id of a STOMP producer's message has the session -1. */
   override isForeign(headers: FrameHeaders): boolean {
     return !/:-1:\d+:\d+$/.test(headers['message-id'] ?? '');
+  }
+
+  /** The limit is that of a Java consumer, which by default rejects an eighth delivery unseen. */
+  override isWornByReturns(headers: FrameHeaders): boolean {
+    return headers['redelivered'] === 'true';
   }
 
   override canAbandon(headers: FrameHeaders): boolean {

@@ -1,3 +1,4 @@
+import { HEADER } from '../../../message/header-names.js';
 import type { Connection } from '../connection/connection.js';
 import type { FrameHeaders } from '../wire/frame.js';
 import type { SubscribePlan } from './dialect.js';
@@ -19,4 +20,11 @@ export function inspectionPlan(headers: FrameHeaders, connection: Connection): S
     connection.send('SUBSCRIBE', { ...browser, id: `browser-${++browsers}` });
   }, INTERVAL).unref();
   return { headers: { ...headers, 'activemq.exclusive': 'true' }, onArrival: () => (flowing = true) };
+}
+
+export function browsingPlan(headers: FrameHeaders): SubscribePlan {
+  const onArrival: SubscribePlan['onArrival'] = (_window, arrived) => {
+    if (arrived['browser'] === 'end' && arrived[HEADER.endpoint] === undefined) arrived[HEADER.marker] = '';
+  };
+  return { headers: { ...headers, browser: 'true' }, onArrival };
 }

@@ -31,7 +31,7 @@ export interface Dialect extends BrokerTraits {
   canAbandon(headers: FrameHeaders): boolean;
   /** Whether it came by a protocol that has maps and objects, as STOMP has not. */
   isForeign(headers: FrameHeaders): boolean;
-  /** Whether it has spent any of the broker's own limit on deliveries. */
+  /** Whether it has spent any of a limit on deliveries. */
   isWornByReturns(headers: FrameHeaders): boolean;
 
   /** Takes in an error. True if the same request will now be made differently, and is worth another try. */
