@@ -7,6 +7,7 @@ export const LIMITS = {
   headerBytes: 8 * 1024,
   destinationLength: 200,
   sendsPerMessage: 100_000,
+  sendBytesPerMessage: 256 * 1024 * 1024,
   /** Sends that one broker has yet to confirm. */
   pendingSends: 200_000,
   pendingSendBytes: 128 * 1024 * 1024,

@@ -53,12 +53,12 @@ export class Outbound implements Sender {
 
     const unit = this.currentUnit();
     if (unit?.state !== 'open') return this.sendAfter(unit, message);
-    if (unit.outgoing.length >= LIMITS.sendsPerMessage) {
-      throw refusal(
-        message,
-        `endpoint "${unit.endpoint}" is past ${LIMITS.sendsPerMessage} sends at once. Split the work`,
-      );
+    const { sendsPerMessage: sends, sendBytesPerMessage: bytes } = LIMITS;
+    if (unit.outgoing.length >= sends || unit.outgoingBytes + message.body.length > bytes) {
+      const cause = `endpoint "${unit.endpoint}" is past ${sends} sends or ${bytes} bytes at once`;
+      throw refusal(message, `${cause}. Split the work`);
     }
+    unit.outgoingBytes += message.body.length;
     return void unit.outgoing.push(message);
   }
 

@@ -11,6 +11,7 @@ const ambient = new AsyncLocalStorage<UnitOfWork | { readonly left: UnitOfWork }
 export class UnitOfWork {
   state: UnitState = 'open';
   readonly outgoing: OutgoingMessage[] = [];
+  outgoingBytes = 0;
   readonly afterCommit: (() => unknown)[] = [];
   /** The message whose handler was called last, or the first of its batch. */
   handling: IncomingMessage | undefined;

@@ -106,10 +106,11 @@ describe('send refuses', () => {
     await expect(sending).rejects.toThrow(message);
   });
 
-  it('a handler that sends without end', async () => {
+  it.each([1, 10_000_000])('a handler that sends %d bytes without end', async (size) => {
+    const body = Buffer.alloc(size);
     const application = await startApplication({ url: 'memory://' }, [
       bean('Runaway', { destination: 'in', redeliveryAttempts: 0 }, async (_body, _context, producer) => {
-        for (;;) await producer.send('out', 1);
+        for (;;) await producer.send('out', body);
       }),
     ]);
 
