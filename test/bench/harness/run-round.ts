@@ -7,6 +7,8 @@ import { prefill } from './prefill.js';
 
 /** Without progress for so long, a contender has failed. */
 const PATIENCE = 60_000;
+/** A busy quorum queue drops the last acknowledgements of a consumer that leaves at once. */
+const QUORUM_LINGER = 500;
 
 /** The clock runs from the order to start until the servers show all the work done. */
 export async function runRound(entrant: Entrant, extra: Pick<Job, 'idleTime' | 'profile'>): Promise<Figures> {
@@ -18,9 +20,11 @@ export async function runRound(entrant: Entrant, extra: Pick<Job, 'idleTime' | '
   const startedAt = performance.now();
   await entrant.tell('start');
   await untilHandled(job, entrant, startedAt);
+  const linger = job.broker === 'rabbitmq-quorum' && hasBacklog(job) ? QUORUM_LINGER : 0;
+  if (linger) await sleep(linger);
   const leftEarly = entrant.gauge.countsUnacknowledged ? undefined : await entrant.tell<Figures>('stop');
   await untilVisible(job, entrant);
-  const elapsed = performance.now() - startedAt;
+  const elapsed = performance.now() - startedAt - linger;
 
   if (job.work === 'idle') await checkIdleConsumers(job, entrant);
   const [ownFigures] = leftEarly ?? (await entrant.tell<Figures>('stop'));
