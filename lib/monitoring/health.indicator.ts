@@ -63,6 +63,6 @@ function healthOf({ destination, state, problem, circuit, window }: EndpointStat
 }
 
 function transactionProblems(status: TransactionsStatus | undefined): string[] {
-  if (status?.error) return [`The database is unavailable: ${status.error}`];
+  if (status?.error) return [status.error];
   return status?.overdue ? [`${status.overdue} transactions are in doubt for too long. See inDoubt().`] : [];
 }
