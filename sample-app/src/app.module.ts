@@ -2,6 +2,8 @@ import { Module } from '@nestjs/common';
 import { TerminusModule } from '@nestjs/terminus';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { MessageDrivenModule } from 'nestjs-message-driven';
+import { MessageDrivenConsoleModule } from 'nestjs-message-driven/console';
+import { ConsoleTokenGuard } from './console/console-token.guard.js';
 import { databaseOptions } from './database-options.js';
 import { HealthController } from './health/health.controller.js';
 import { Invoice } from './invoices/invoice.entity.js';
@@ -21,6 +23,7 @@ import { SalesController } from './sales/sales.controller.js';
     TypeOrmModule.forRootAsync({ useFactory: databaseOptions }),
     TypeOrmModule.forFeature([Invoice, SalesTotal]),
     MessageDrivenModule.forRootAsync({ useFactory: messagingOptions }),
+    MessageDrivenConsoleModule.forRoot({ guard: ConsoleTokenGuard, path: 'console' }),
     TerminusModule,
   ],
   controllers: [OrdersController, InvoicesController, SalesController, HealthController],

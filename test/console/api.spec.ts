@@ -1,5 +1,13 @@
 import { jest } from '@jest/globals';
-import { type INestApplication, ValidationPipe, VersioningType } from '@nestjs/common';
+import {
+  type INestApplication,
+  Inject,
+  Injectable,
+  Scope,
+  ValidationPipe,
+  VersioningType,
+} from '@nestjs/common';
+import { REQUEST } from '@nestjs/core';
 import { hostname } from 'node:os';
 import { map } from 'rxjs';
 import { MessageDrivenConsoleModule } from '../../lib/console/index.js';
@@ -52,6 +60,19 @@ describe.each(['express', 'fastify'] as const)('the console on %s', (platform) =
     expect(await statuses(CHANGES.map((name) => post(name, { endpoint }, stranger)))).toEqual(
       CHANGES.map(() => 403),
     );
+  });
+
+  it('asks each of several guards, a request-scoped one too', async () => {
+    @Injectable({ scope: Scope.REQUEST })
+    class RoleGuard {
+      constructor(@Inject(REQUEST) private readonly request) {}
+
+      canActivate() {
+        return this.request.headers.role === 'operator';
+      }
+    }
+    const { get } = await startShop({ platform, guard: [{ canActivate: () => true }, RoleGuard] });
+    expect(await statuses([get('/', { role: 'operator' }), get('/')])).toEqual([200, 403]);
   });
 
   it('keeps the guards and modes of two consoles apart', async () => {

@@ -113,6 +113,25 @@ describeInChromium("the console's page", (visit) => {
     await see(page, 'Recovery sent 1 message.');
   });
 
+  it('warns when several instances answer, and steers none by mistake', async () => {
+    const { url, container, read } = await startShop();
+    const { page } = await visit(url);
+    await see(page, 'Live');
+    const other = {
+      ...(await read('overview')),
+      instance: { id: 'b', host: 'pod-b', pid: 1, startedAt: new Date() },
+    };
+    await page.route('**/api/overview?*', (route) => route.fulfill({ json: { ...other, time: Date.now() } }));
+    await see(page, 'Figures from pod-b');
+    await button(page, 'Pause OrderBean').click();
+    await see(page, 'Nothing was changed');
+    expect(container.endpoint('OrderBean').state).toBe('running');
+    expect(await page.getByRole('alert').count()).toBe(0);
+
+    await page.unrouteAll();
+    await see(page, 'Several instances answer');
+  });
+
   it('offers no change when it is read-only, and says when its figures are stale', async () => {
     const { url, kill } = await startShop({ readOnly: true });
     await kill({ n: 1 });

@@ -40,6 +40,15 @@ describe('npm start, with no server', () => {
     expect((await fetch(`${sample.url}/orders`, { method: 'POST', body: 'amount=1' })).status).toBe(400);
   });
 
+  it('opens its console only to the printed link', async () => {
+    const [link] = await sample.logged(/http\S+\/console\?token=\S+/);
+    const [cookie] = (await fetch(link)).headers.get('set-cookie')!.split(';');
+    const api = `${sample.url}/console/api/overview`;
+    expect((await fetch(api, { headers: { cookie } })).status).toBe(200);
+    expect((await fetch(api)).status).toBe(403);
+    expect((await fetch(`${link}x`)).status).toBe(403);
+  });
+
   it('stops its endpoints on Ctrl-C', async () => {
     await sample.stop();
     await expect(sample.logged(/"OrderBean" on "orders" is stopped/)).resolves.toBeTruthy();

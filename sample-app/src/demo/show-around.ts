@@ -1,6 +1,7 @@
 import { type INestApplication, Logger } from '@nestjs/common';
 import { MessageProducer } from 'nestjs-message-driven';
 import { randomUUID } from 'node:crypto';
+import { CONSOLE_TOKEN } from '../console/console-token.guard.js';
 
 const logger = new Logger('Sample');
 
@@ -17,6 +18,7 @@ export async function showAround(app: INestApplication): Promise<void> {
   const place = (order: object): string => `curl ${url}/orders --json '${JSON.stringify(order)}'`;
   logger.log(`Listening on ${url}. Try these next:
 
+  Open the console   ${url}/console?token=${CONSOLE_TOKEN}
   Place an order     ${place({ product: 'coffee', amount: 12.5 })}
   See a redelivery   ${place({ product: 'tea', amount: 8, card: 'flaky' })}
   See a bad one die  ${place({ product: 'cake', amount: -3 })}

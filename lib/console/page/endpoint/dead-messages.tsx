@@ -70,7 +70,7 @@ export function DeadMessages({
       {!page && !error && <Empty title="Asking the broker…" />}
       {empty && !error && (
         <Empty title="No dead messages">
-          A message that fails for good waits in <code>{String(options.deadMessageDestination)}</code>.
+          A message that fails for good waits in <code>{options.deadMessageDestination as string}</code>.
         </Empty>
       )}
       {page && !empty && (
