@@ -88,6 +88,8 @@ export interface SubscriptionListener {
 export interface Subscription {
   /** Stops or restarts deliveries, to bound memory. Acknowledgements still go out. */
   throttle(throttled: boolean): void;
+  /** Ends deliveries, and resolves once the broker has every acknowledgement, however far behind it is. */
+  settle?(): Promise<void>;
   /** Waits a bounded time for the broker to take the acknowledgements so far, and returns it the rest. */
   close(): Promise<void>;
 }

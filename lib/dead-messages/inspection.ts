@@ -3,7 +3,8 @@ import type { CopyTarget } from '../message/copies.js';
 import { HEADER } from '../message/header-names.js';
 import type { IncomingMessage } from '../message/message.js';
 
-const PREFETCH = 65_535;
+/** Room for what a walk holds, and for what it is removing. */
+const PREFETCH = 30_000;
 
 /** Asks for the markers, and for the messages of `endpoint` if there is one. */
 export function requestFor(

@@ -66,6 +66,7 @@ export class Walk {
     await ended;
     clearInterval(ticker);
     await this.removals.whenIdle();
+    if (this.failure === undefined) await this.subscription.settle?.().catch((error) => this.end(error));
     await this.subscription.close();
     if (this.failure !== undefined) throw this.failure as Error;
   }

@@ -141,7 +141,7 @@ describeBrokers('dead messages', ({ url }) => {
     const orders = patient('Orders');
     const watcher = sink(orders.deadQueue);
     const { application, ids } = await start(orders, watcher);
-    for (const _ of range(3)) expect(await ids('Orders')).toEqual([]);
+    for (let round = 0; round < 3; round++) expect(await ids('Orders')).toEqual([]);
     const [id] = await orders.kill(application, 1);
     expect((await watcher.take(1)).map((each) => each.id)).toEqual([id]);
   });

@@ -1,8 +1,9 @@
+import { jest } from '@jest/globals';
 import { connect } from 'amqplib';
+import { Consumer } from '../../lib/broker/stomp/consuming/consumer.js';
 import { BrokerUnavailableError } from '../../lib/index.js';
 import { describeWithJava } from '../interop/jms-peer.js';
 import { closeApplications, startApplication } from '../support/application.js';
-import { range } from '../support/gate.js';
 import { type BrokerServer, describeBrokers, uniqueName } from '../support/servers/index.js';
 import { TcpProxy } from '../support/tcp-proxy.js';
 import { until } from '../support/until.js';
@@ -39,6 +40,25 @@ describeBrokers(
         await proxy.close();
       }
     }, 120_000);
+
+    it('do not count as removed until the broker has the acknowledgements', async () => {
+      const proxy = await TcpProxy.start(host, port);
+      try {
+        const { orders, application, messages } = await start(proxy.reroute(url));
+        const all = await orders.kill(application, 1);
+        // What follows the marker's arrival is the last exchange, and the broker never gets it.
+        const { settle } = Consumer.prototype;
+        jest.spyOn(Consumer.prototype, 'settle').mockImplementationOnce(function (this: Consumer) {
+          proxy.cut();
+          return settle.call(this);
+        });
+        await expect(messages.discard('Orders', all)).rejects.toThrow(BrokerUnavailableError);
+        await application.close();
+      } finally {
+        jest.restoreAllMocks();
+        await proxy.close();
+      }
+    });
   },
   ['activemq'],
 );
@@ -59,7 +79,8 @@ describeBrokers(
       const { application, ids } = await start(server.url, orders);
       await application.producer.send(orders.deadQueue, {}, { id: 'foreign' });
       const all = await orders.kill(application, 5);
-      for (const _ of range(12)) expect(await ids('Orders', { limit: 2 })).toEqual(all.slice(0, 2));
+      for (let round = 0; round < 12; round++)
+        expect(await ids('Orders', { limit: 2 })).toEqual(all.slice(0, 2));
       const left = await takeAll(application, orders.deadQueue);
       expect(left.map(({ mdb_id }) => mdb_id)).toEqual(['foreign', ...all]);
     });
@@ -73,7 +94,7 @@ describeBrokers(
     it('copies no message', async () => {
       const { orders, application, ids } = await start(url);
       await orders.kill(application, 2);
-      for (const _ of range(12)) await ids('Orders');
+      for (let round = 0; round < 12; round++) await ids('Orders');
       const left = await takeAll(application, orders.deadQueue);
       expect(left.map(({ mdb_walk }) => mdb_walk)).toEqual([undefined, undefined]);
     });
@@ -87,8 +108,8 @@ describeWithJava('a dead queue that Java shares', (java, { url }) => {
     const mark = uniqueName();
     await java.send(orders.deadQueue, { map: { amount: 7 }, properties: { mark } });
     const all = await orders.kill(application, 2);
-    for (const _ of range(12)) expect(await ids('Orders')).toEqual(all);
-    for (const _ of range(12)) expect(await messages.discard('Orders', ['unknown'])).toBe(0);
+    for (let round = 0; round < 12; round++) expect(await ids('Orders')).toEqual(all);
+    for (let round = 0; round < 12; round++) expect(await messages.discard('Orders', ['unknown'])).toBe(0);
     expect(await java.receive(orders.deadQueue, `mark = '${mark}'`)).toMatchObject({ map: { amount: 7 } });
     const { properties } = (await java.receive(orders.deadQueue, `mdb_id = '${all[1]}'`))!;
     expect(properties!.JMSXDeliveryCount).toBeLessThanOrEqual(2);

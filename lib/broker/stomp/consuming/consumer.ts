@@ -8,6 +8,8 @@ import { type DeliveryOwner, StompDelivery } from './stomp-delivery.js';
 
 /** How much may wait here, from a broker that sends more than the prefetch, before we stop reading. */
 const MOST_HELD_BYTES = 8 * 1024 * 1024;
+/** Heart-beats find a dead broker sooner. This is for one with a window of acknowledgements to work off. */
+const SETTLE_TIMEOUT = 300_000;
 
 /**
  * A subscription's life on one connection. Each message is acknowledged by itself: with cumulative
@@ -27,6 +29,7 @@ export class Consumer implements DeliveryOwner, Window {
   private onDelivery: ((delivery: Delivery) => void) | undefined;
   private throttled = false;
   private releasing = false;
+  private settling = false;
 
   constructor(
     private readonly connection: Connection,
@@ -77,6 +80,17 @@ export class Consumer implements DeliveryOwner, Window {
     if (!this.held.isEmpty()) this.releaseSoon();
   }
 
+  settle(): Promise<void> {
+    this.settling = true;
+    this.held.clear();
+    this.heldBytes = 0;
+    this.brake.set((this.throttled = false));
+    return this.connection.answered(SETTLE_TIMEOUT, (done) => {
+      this.connection.send('BEGIN', { transaction: 'settle' });
+      this.connection.send('ABORT', { transaction: 'settle' }, done);
+    });
+  }
+
   /** Unsubscribing first hands back what is unacknowledged as undelivered, where the broker tells these apart. */
   close(cause?: Error): Promise<void> {
     this.closedFor ??= cause;
@@ -85,7 +99,7 @@ export class Consumer implements DeliveryOwner, Window {
   }
 
   private receive(frame: Frame): void {
-    if (!this.ids.has(frame.headers['subscription'])) return;
+    if (this.settling || !this.ids.has(frame.headers['subscription'])) return;
     this.count++;
     this.bytes += frame.size;
     this.arrivedSinceAck++;

@@ -36,6 +36,10 @@ export class StompSubscription implements Subscription {
     this.consumer?.throttle(throttled);
   }
 
+  settle(): Promise<void> {
+    return this.consumer?.settle() ?? Promise.reject(new Error('the connection was lost'));
+  }
+
   close(): Promise<void> {
     if (!this.reconnection.stopped) void this.consumer?.close();
     this.reconnection.stop();

@@ -13,11 +13,13 @@ export function inspectionPlan(headers: FrameHeaders, connection: Connection): S
   const browser = { destination: headers['destination'], browser: 'true', selector: '1 = 0' };
   let browsers = 0;
   let flowing = true;
+  let answered = true;
   const timer = setInterval(() => {
     if (!connection.isOpen) return clearInterval(timer);
-    if (flowing) return void (flowing = false);
+    if (flowing || !answered) return void (flowing = false);
+    answered = false;
     if (browsers > 0) connection.send('UNSUBSCRIBE', { id: `browser-${browsers}` });
-    connection.send('SUBSCRIBE', { ...browser, id: `browser-${++browsers}` });
+    connection.send('SUBSCRIBE', { ...browser, id: `browser-${++browsers}` }, () => (answered = true));
   }, INTERVAL).unref();
   return { headers: { ...headers, 'activemq.exclusive': 'true' }, onArrival: () => (flowing = true) };
 }
