@@ -12,5 +12,7 @@ export default {
   },
   globalSetup: '<rootDir>/test/support/servers/global-setup.js',
   globalTeardown: '<rootDir>/test/support/servers/global-teardown.js',
+  // Most tests wait for a server, so even two cores have room for three.
+  maxWorkers: 3,
   testTimeout: 60_000,
 };

@@ -36,9 +36,9 @@ export class Brokers {
     try {
       await this.get(message.broker).send(message);
     } catch (error) {
-      // A requester that has gone takes its reply queue with it. That must not undo or hold up the work.
-      if (error instanceof SendRefusedError && message.headers[HEADER.reply])
-        return this.onSent(message, error);
+      // A requester that has gone takes its temporary address with it. That must not undo or hold up the work.
+      const forNoOne = message.headers[HEADER.reply] && message.destination.kind !== 'queue';
+      if (error instanceof SendRefusedError && forNoOne) return this.onSent(message, error);
       throw error;
     }
     this.onSent(message);

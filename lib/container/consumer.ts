@@ -70,5 +70,7 @@ function requestOf(scope: EndpointScope, prefetch: number): SubscriptionRequest 
   const request = { source: address, prefetch, batchSize: batch && Math.min(batch.completionSize, prefetch) };
   if (selector === undefined || needsFeed(scope)) return request;
   // A copy's properties are all strings, so it may no longer match the selector that its original matched.
-  return { ...request, selector: `(${selector}) OR ${HEADER.endpoint} = '${name.replaceAll("'", "''")}'` };
+  // A subscription's filter outlives the endpoint's name, and no other endpoint's copies come its way.
+  const ours = address.kind === 'subscription' ? 'IS NOT NULL' : `= '${name.replaceAll("'", "''")}'`;
+  return { ...request, selector: `(${selector}) OR ${HEADER.endpoint} ${ours}` };
 }

@@ -83,7 +83,8 @@ export function conditionOf({
   if (intent !== 'run')
     return { state: ({ none: 'starting', pause: 'paused', stop: 'stopped' } as const)[intent] };
   if (outage.problem) return { state: 'suspended', problem: outage.problem };
-  if (breaker.state === 'open') return { state: 'circuit-open' };
+  if (breaker.state === 'open' || (breaker.state === 'half-open' && !consumer?.state))
+    return { state: 'circuit-open' };
 
   const broker = brokers.get(settings.broker);
   if (!broker.traits) {

@@ -20,6 +20,8 @@ import { feedSettings, moveToQueue } from './feed.js';
 import { Statistics } from './statistics.js';
 import { prefetchFor } from './window.js';
 
+const HANDLERS_WHILE = { closed: Infinity, 'half-open': 1, open: 0 };
+
 /** One handler on one destination. It compares what should be with what is, whenever either changes. */
 export class Endpoint implements EndpointParts {
   readonly scope: EndpointScope;
@@ -91,7 +93,9 @@ export class Endpoint implements EndpointParts {
         this.update();
       });
     }
-    schedule.pool.hold(!consumer || leaving || this.outage.active);
+    schedule.pool.restrict(
+      !consumer || leaving || this.outage.active ? 0 : HANDLERS_WHILE[this.breaker.state],
+    );
 
     this.announce();
     this.owner?.update();
@@ -117,8 +121,9 @@ export class Endpoint implements EndpointParts {
   private wantedPrefetch(): number {
     const { settings, brokers } = this.scope;
     const wanted = settings.enabled && this.intent === 'run' && brokers.get(settings.broker).traits;
-    if (!wanted || this.outage.lasting || this.breaker.state === 'open') return 0;
-    return this.breaker.state === 'half-open' ? 1 : prefetchFor(settings, this.worker.schedule.pool.size);
+    if (!wanted || this.outage.lasting) return 0;
+    const prefetch = prefetchFor(settings, this.worker.schedule.pool.size);
+    return this.breaker.keepsWindow ? prefetch : Math.min(prefetch, HANDLERS_WHILE[this.breaker.state]);
   }
 
   /** Subscribing anew has a cost, so a window stays while it is large enough to keep the pool busy. */

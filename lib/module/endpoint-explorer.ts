@@ -42,8 +42,20 @@ function endpointsOf(wrapper: ProviderWrapper, instance: object): DiscoveredEndp
           'Add it, or move the decorator to the method that handles messages.',
       );
     }
+    if (type && wrapper.metatype === type && lacksItsDependencies(type)) {
+      throw new ConfigurationError(
+        `Endpoint "${origin}" has constructor parameters that Nest can't inject. Put @Injectable() on its class.`,
+      );
+    }
     return { origin, wrapper, method: name, options };
   });
+}
+
+/** Nest would pass undefined for each, and every message would die of it. */
+function lacksItsDependencies(type: { length: number }): boolean {
+  return (
+    type.length > 0 && !['design:paramtypes', 'self:paramtypes'].some((key) => Reflect.hasMetadata(key, type))
+  );
 }
 
 /** A subclass inherits its parents' endpoints, except those that it declares anew. */

@@ -38,6 +38,33 @@ describeBrokers('the circuit breaker', ({ url }) => {
     expect(await application.settled('Fragile', 60)).toMatchObject({ completed: 60, dead: 0 });
     expect(container.endpoint('Fragile')).toMatchObject({ state: 'running', circuit: 'closed' });
   });
+
+  it('keeps the order of each key through its probes', async () => {
+    const destination = uniqueName();
+    const done: number[] = [];
+    let failures = 0;
+    const options = {
+      destination,
+      redeliveryAttempts: 20,
+      redeliveryInterval: 0,
+      circuitBreaker: { failures: 2, wait: 50 },
+    };
+    const application = await startApplication({ url }, [
+      bean('Ordered', { ...options, maxPoolSize: 2, orderKey: (n: number) => n % 2 }, (n) => {
+        if (failures++ < 6) throw new Error('down');
+        done.push(n);
+      }),
+    ]);
+    await application.container.pause('Ordered');
+    for (const n of range(20)) await application.producer.send(destination, n);
+
+    await application.container.resume('Ordered');
+    await application.settled('Ordered', 20);
+
+    expect(application.lines.join()).toContain('circuit-open');
+    for (const key of [0, 1])
+      expect(done.filter((n) => n % 2 === key)).toEqual(range(20).filter((n) => n % 2 === key));
+  });
 });
 
 describe('the circuit breaker', () => {

@@ -223,7 +223,9 @@ describe("the application's life", () => {
 
   it('lets a handler pause its own endpoint', async () => {
     const application = await startApplication({ url: 'memory://' }, [
-      bean('Self', { destination: 'in' }, (): Promise<void> => application.container.pause('Self')),
+      bean('Self', { destination: 'in' }, (_, context): Promise<void> =>
+        context.outsideTransaction(() => application.container.pause('Self')),
+      ),
     ]);
 
     await application.producer.send('in', {});

@@ -153,6 +153,22 @@ describeBrokers('redelivery', ({ url, family }) => {
     expect((await left.take(1))[0].body).toBe('bad');
   });
 
+  it('does not repeat the other sends of a handler whose send is refused, nor call it back', async () => {
+    let [runs, callbacks] = [0, 0];
+    const application = await startApplication({ url }, [
+      bean('Fan', { destination, redeliveryInterval: 0 }, async (_, { afterCommit }, producer) => {
+        runs++;
+        afterCommit(() => callbacks++);
+        for (const to of [`${destination}-out`, uniqueName('forbidden')]) await producer.send(to, 'x');
+      }),
+    ]);
+
+    await application.producer.send(destination, {});
+    await application.settled('Fan', 1);
+
+    expect([runs, callbacks, application.dead[0].reason]).toEqual([1, 0, 'non-retryable']);
+  });
+
   it('fails the attempt of a handler whose send is refused, and no other', async () => {
     const application = await startApplication({ url }, [
       bean('Relay', { destination, redeliveryAttempts: 0 }, (to: string, _, producer) =>
@@ -246,6 +262,19 @@ describe('a failing handler', () => {
 
     expect(application.dead).toMatchObject([{ attempts: 2, error: expect.any(HandlerTimeoutError) }]);
     expect(late.slice(0, 2)).toEqual([expect.any(HandlerTimeoutError), expect.any(RolledBackError)]);
+  });
+
+  it('is acknowledged although an afterCommit callback runs past the timeout', async () => {
+    const application = await startApplication({ url }, [
+      bean('Stuck', { destination: 'in', timeout: 20 }, (_, { afterCommit }) =>
+        afterCommit(() => new Gate().pass()),
+      ),
+    ]);
+
+    await application.producer.send('in', {});
+
+    expect(await application.settled('Stuck', 1)).toMatchObject({ completed: 1 });
+    expect(application.lines.join()).toContain('ran past the timeout');
   });
 
   it('does not flood the log', async () => {

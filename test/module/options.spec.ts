@@ -1,9 +1,10 @@
-import { Controller, Injectable } from '@nestjs/common';
+import { Controller, Injectable, UsePipes, ValidationPipe } from '@nestjs/common';
 import {
   ConfigurationError,
   MessageDriven,
   MessageDrivenModule,
   type MessageListener,
+  MessageProducer,
 } from '../../lib/index.js';
 import { bean, closeApplications, startApplication } from '../support/application.js';
 import { until } from '../support/until.js';
@@ -94,6 +95,29 @@ describe('the start stops, and names the fix,', () => {
     }
 
     await expectRefusal(startApplication({ url }, [Mute]), /"Mute".*no method onMessage/);
+  });
+
+  it('for a class whose dependencies Nest would leave undefined', async () => {
+    class Bare {
+      constructor(readonly producer: MessageProducer) {}
+      @MessageDriven('q')
+      handle() {}
+    }
+
+    await expectRefusal(startApplication({ url }, [Bare]), /"Bare.handle".*@Injectable/);
+  });
+
+  it('for a ValidationPipe on an interface, which would check nothing', async () => {
+    interface Order {
+      id: string;
+    }
+    @MessageDriven('q')
+    class Unchecked {
+      @UsePipes(new ValidationPipe())
+      onMessage(_order: Order) {}
+    }
+
+    await expectRefusal(startApplication({ url }, [Unchecked]), /not an interface/);
   });
 
   it('for a second import', async () => {

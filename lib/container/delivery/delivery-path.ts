@@ -1,8 +1,8 @@
-import { errorMessage } from '../../common/describe-error.js';
 import type { Claim, Commit, DeliveryLog } from '../../transaction/delivery-log.js';
 import type { UnitOfWork } from '../../transaction/unit-of-work.js';
 import type { EndpointScope } from '../endpoint-scope.js';
 import type { HeldMessage } from '../held-message.js';
+import { runAfterCommit } from './after-commit.js';
 import { confirmAll, confirmWhatCanBe } from './confirm.js';
 
 /** Work that ends some messages: calls of the handler, or a copy that takes a message elsewhere. */
@@ -37,13 +37,13 @@ export async function deliver(scope: EndpointScope, ending: Ending): Promise<voi
   } finally {
     ending.worked();
   }
-  const callbacks = unit.afterCommit.length > 0 ? runAfterCommit(scope, unit) : undefined;
 
-  // 2. Hand the outgoing messages to the broker. Only a durable log may leave some to recovery.
-  if (commit.outgoing.length > 0) {
-    if (log.durable) commit.settle(await confirmWhatCanBe(scope, commit.outgoing));
-    else await confirmAll(scope, commit.outgoing, () => ending.persists());
-  }
+  // 2. Hand the outgoing messages to the broker. Only a durable log may leave some to recovery:
+  //    without one, the work is not safe until all are confirmed.
+  const { outgoing } = commit;
+  if (outgoing.length > 0 && !log.durable) await confirmAll(scope, outgoing, () => ending.persists());
+  const callbacks = unit.afterCommit.length > 0 ? runAfterCommit(scope, unit) : undefined;
+  if (outgoing.length > 0 && log.durable) commit.settle(await confirmWhatCanBe(scope, outgoing));
   if (callbacks) await callbacks;
 
   // 3. Acknowledge, on the connection that delivered.
@@ -53,15 +53,4 @@ export async function deliver(scope: EndpointScope, ending: Ending): Promise<voi
 
 function isRemembered({ remembered }: HeldMessage): boolean {
   return remembered;
-}
-
-async function runAfterCommit({ events }: EndpointScope, unit: UnitOfWork): Promise<void> {
-  for (const callback of unit.afterCommit) {
-    try {
-      await unit.run(callback);
-    } catch (error) {
-      const message = `an afterCommit callback failed, and the commit stands: ${errorMessage(error)}`;
-      events.emit('warning', { endpoint: unit.endpoint, message });
-    }
-  }
 }

@@ -7,6 +7,8 @@ export type CircuitState = 'closed' | 'open' | 'half-open';
 /** Tells a fault that hits every message from a few bad messages. With no settings it stays closed. */
 export class CircuitBreaker {
   state: CircuitState = 'closed';
+  /** Messages that are handed back and taken one by one lose their order, so ordered ones stay in the window. */
+  keepsWindow = false;
   /** The messages that have failed since the last success. */
   private readonly failing = new Set<string>();
   private cancelWait: CancelTimer | undefined;
@@ -23,9 +25,10 @@ export class CircuitBreaker {
   }
 
   /** Returns the state that the failure belongs to. Only in `closed` is it surely the message's own. */
-  failed(id: string): CircuitState {
+  failed(id: string, ordered: boolean): CircuitState {
     const { settings, state } = this;
     if (!settings || state === 'open') return state;
+    if (state === 'closed') this.keepsWindow ||= ordered;
     if (state === 'closed' && this.failing.add(id).size < settings.failures) return state;
 
     this.failing.clear();

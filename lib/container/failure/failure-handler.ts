@@ -1,6 +1,6 @@
 import { backoff } from '../../common/backoff.js';
 import { errorMessage } from '../../common/describe-error.js';
-import { BrokerUnavailableError, DatabaseUnavailableError } from '../../common/errors.js';
+import { BrokerUnavailableError, DatabaseUnavailableError, SendRefusedError } from '../../common/errors.js';
 import { formatAddress } from '../../message/address.js';
 import type { Attempt } from '../delivery/attempt.js';
 import { InterruptedError } from '../delivery/confirm.js';
@@ -13,7 +13,7 @@ import type { DatabaseOutage } from './database-outage.js';
 import { canRequeue, shouldPark } from './parking.js';
 import { decide, defaultWait, waitAfter } from './redelivery-policy.js';
 import { type Departure, sendAway } from './send-away.js';
-import type { Verdict } from './verdict.js';
+import { Condemned, type Verdict } from './verdict.js';
 
 /** A job that keeps breaking a healthy database's connection is at fault after all. */
 const FREE_OUTAGES = 10;
@@ -40,7 +40,14 @@ export class FailureHandler {
     return undefined;
   }
 
-  async handle({ jobs, messages, currentJob, currentMessage }: Attempt, error: unknown): Promise<void> {
+  async handle(attempt: Attempt, thrown: unknown): Promise<void> {
+    const { jobs, messages, currentJob, currentMessage, unit } = attempt;
+    // With no log, the handler's other messages have left, and each redelivery would send them again.
+    const partlySent =
+      thrown instanceof SendRefusedError &&
+      unit.state === 'committed' &&
+      unit.outgoing.length > messages.length;
+    const error = partlySent ? new Condemned('non-retryable', thrown) : thrown;
     const { brokers, statistics } = this.scope;
     if (error instanceof DatabaseUnavailableError && jobs.every((job) => ++job.outages <= FREE_OUTAGES)) {
       void this.outage.report();
@@ -93,7 +100,8 @@ export class FailureHandler {
 
     job.company = 1;
     const ownFault = decision.action === 'dead-letter' && decision.verdict.reason !== 'attempts-exhausted';
-    const circuit = ownFault || messages.length > 1 ? 'closed' : this.breaker.failed(messages[0].id);
+    const circuit =
+      ownFault || messages.length > 1 ? 'closed' : this.breaker.failed(messages[0].id, job.keys.size > 0);
     if (circuit === 'open') return this.schedule.runAgain([job]);
     // A failed probe goes to the back, so that one bad message can't keep the circuit open.
     if (circuit === 'half-open' && canRequeue(this.scope, job)) return this.park(job, 0);

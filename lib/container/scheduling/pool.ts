@@ -9,7 +9,7 @@ export type RunJobs = (jobs: Job[], freeSlot: () => void) => void;
 export class Pool {
   busy = 0;
   private currentSize: number;
-  private currentlyHeld = true;
+  private ceiling = 0;
   private readonly queue = new Denque<Job>();
 
   constructor(
@@ -25,7 +25,7 @@ export class Pool {
 
   /** A held pool starts nothing. */
   get held(): boolean {
-    return this.currentlyHeld;
+    return this.ceiling === 0;
   }
 
   get waiting(): number {
@@ -42,8 +42,9 @@ export class Pool {
     this.fill();
   }
 
-  hold(held: boolean): void {
-    this.currentlyHeld = held;
+  /** Lets no more than this many run, whatever the size. */
+  restrict(ceiling: number): void {
+    this.ceiling = ceiling;
     this.fill();
   }
 
@@ -73,7 +74,7 @@ export class Pool {
   };
 
   private fill(): void {
-    while (!this.currentlyHeld && this.busy < this.currentSize) {
+    while (this.busy < Math.min(this.currentSize, this.ceiling)) {
       const first = this.queue.shift();
       if (!first) return;
       this.busy++;

@@ -3,7 +3,7 @@ import { ConfigurationError } from '../../../common/errors.js';
 import type { Address } from '../../../message/address.js';
 import type { OutgoingMessage } from '../../../message/message.js';
 import type { SubscriptionRequest } from '../../broker.js';
-import { isLonger } from '../../check-message.js';
+import { isLonger, refusal } from '../../check-message.js';
 import type { BrokerError } from '../connection/broker-error.js';
 import type { Frame, FrameHeaders } from '../wire/frame.js';
 import type { Reading, SendPlan, SubscribePlan } from './dialect.js';
@@ -16,6 +16,9 @@ const OWN_HEADER =
 const SHORT_PROPERTY =
   /^(content-type|content-encoding|correlation-id|reply-to|type|amqp-message-id|app-id)$/;
 const SHORT_STRING = 255;
+/** From 4.2.6 it closes the connection past 100 headers. Up to ten of those are the frame's own. */
+const COUNTS_HEADERS = /\/(4\.2\.([6-9]|\d\d)|4\.([3-9]|\d\d)|[5-9]\.)/;
+const MOST_HEADERS = 90;
 /** We may not declare it, or not as it is. Either way, it may be there already. */
 const NOT_OURS = /inequivalent arg '[^']*' for queue '(.*?)' in vhost/;
 const DECLARING_REFUSED = /access to queue '(.*?)' in vhost/;
@@ -58,6 +61,9 @@ export class RabbitMqDialect extends PlainDialect {
 
   override sendPlan(message: OutgoingMessage): SendPlan {
     const { destination, expiresAt } = message;
+    if (COUNTS_HEADERS.test(this.server) && Object.keys(message.headers).length > MOST_HEADERS) {
+      throw refusal(message, `this RabbitMQ takes ${MOST_HEADERS} headers at most. Move some to the body`);
+    }
     const queue = queueOf(destination);
     const headers = sendHeaders(message, queue === undefined ? pathOf(destination) : this.pathOfQueue(queue));
     headers['content-length'] = String(message.body.length);

@@ -8,25 +8,28 @@ const PRIORITY = /^\d{1,3}$/;
 const FRAME_OVERHEAD = 1024;
 
 /** Throws `SendRefusedError` for what must never be written, because the broker would mishandle it. */
-export function planSend(message: OutgoingMessage, dialect: Dialect): SendPlan {
+export function planSend(message: OutgoingMessage, dialect: Dialect, connection: Connection): SendPlan {
   const { headers } = message;
   for (const name in headers) if (dialect.ownsHeader(name)) throw reservedHeader(message, name);
   if (headers['priority'] !== undefined && !PRIORITY.test(headers['priority'])) {
     throw refusal(message, 'the header "priority" is the JMS priority. Use a number from 0 to 9');
   }
+  checkSize(message, connection.address.maxFrameSize ?? dialect.maxFrameSize());
   return dialect.sendPlan(message);
 }
 
 /** Also throws for what the broker is expected to refuse by itself. */
-export function checkSend(message: OutgoingMessage, dialect: Dialect, { address }: Connection): void {
-  planSend(message, dialect);
+export function checkSend(message: OutgoingMessage, dialect: Dialect, connection: Connection): void {
+  planSend(message, dialect, connection);
   const objection = dialect.objection(message);
   if (objection !== undefined) throw refusal(message, objection);
   if (/^\/temp-(queue|topic)\//.test(message.headers['reply-to'] ?? '')) {
     throw refusal(message, 'no one would read the replies to a temporary destination. Use request()');
   }
+}
 
-  const limit = address.maxFrameSize ?? dialect.maxFrameSize();
+/** A broker may answer a larger frame by closing the connection with no word, which looks like an outage. */
+function checkSize(message: OutgoingMessage, limit: number): void {
   if (limit === Infinity) return;
   let size = message.body.length + FRAME_OVERHEAD;
   for (const name in message.headers) size += name.length + (message.headers[name]?.length ?? 0) + 2;

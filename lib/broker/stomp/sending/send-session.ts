@@ -76,7 +76,7 @@ export class SendSession {
 
   private plan(send: PendingSend): SendPlan | undefined {
     try {
-      return send.settled ? undefined : planSend(send.message, this.dialect);
+      return send.settled ? undefined : planSend(send.message, this.dialect, this.connection);
     } catch (error) {
       this.queue.settle(send, error as Error);
       return undefined;
