@@ -4,6 +4,7 @@ import type { Address, SubscriptionAddress } from '../../../message/address.js';
 import type { OutgoingMessage } from '../../../message/message.js';
 import type { SubscriptionRequest } from '../../broker.js';
 import type { Frame, FrameHeaders } from '../wire/frame.js';
+import { markingTheRest } from './artemis-redelivery.js';
 import { ArtemisWindow } from './artemis-window.js';
 import type { Reading, SendPlan, SubscribePlan } from './dialect.js';
 import { isDelayed, PlainDialect, sendHeaders } from './plain-dialect.js';
@@ -44,6 +45,10 @@ export class ArtemisDialect extends PlainDialect {
   }
 
   override subscribePlan(request: SubscriptionRequest): SubscribePlan {
+    return markingTheRest(request.prefetch, this.planFor(request));
+  }
+
+  private planFor(request: SubscriptionRequest): SubscribePlan {
     const { source, selector } = request;
     if (source.kind === 'feed')
       throw new ConfigurationError('Artemis shares subscriptions, and needs no feed.');
