@@ -103,9 +103,7 @@ describeBrokers(
       const again = (await inbox.received(6)).slice(3);
       stale.forEach((delivery) => delivery.ack());
       await inbox.close();
-      // Artemis may mark only the oldest.
-      const marked = server.family === 'artemis' ? again.slice(0, 1) : again;
-      expect(marked.every((delivery) => delivery.redelivered)).toBe(true);
+      expect(again.every((delivery) => delivery.redelivered)).toBe(true);
       expect(inbox.states.map(({ state }) => state)).toEqual(['active', 'down', 'active']);
       expect((await drain(direct, to)).sort()).toEqual(range(3));
     });
