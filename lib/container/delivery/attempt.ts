@@ -48,7 +48,9 @@ export class Attempt implements Ending {
       const fresh = job.messages.filter((message) => this.admit(message, claims[position++]));
       if (!fresh[0]) continue;
       this.currentJob = job;
-      const result = await this.call(job, fresh[0], fresh);
+      const outcome = this.call(job, fresh[0], fresh);
+      // Under AsyncLocalStorage each promise has a cost, so a handler that is done gets none.
+      const result: unknown = outcome instanceof Promise ? await outcome : outcome;
       if (this.unit.doom) throw this.unit.doom;
       if (!this.scope.settings.batch) reply(this.scope, this.unit, fresh[0], result);
       this.currentJob = undefined;
@@ -76,34 +78,41 @@ export class Attempt implements Ending {
     throw new Condemned('crashed', error);
   }
 
-  private call(job: Job, first: HeldMessage, messages: HeldMessage[]): Promise<unknown> {
+  private call(job: Job, first: HeldMessage, messages: HeldMessage[]): unknown {
     const { scope, unit, signal } = this;
-    const { name, timeout } = scope.settings;
-    return new Promise((resolve, reject) => {
-      unit.handling = first.delivery;
-      const bodies: unknown[] = [];
-      const input = unit.run(() => this.inputOf(job, messages, bodies));
-      const context = new CallContext({ scope, unit, job, first, messages, bodies, signal });
+    unit.handling = first.delivery;
+    const bodies: unknown[] = [];
+    const input = unit.run(() => this.inputOf(job, messages, bodies));
+    const context = new CallContext({ scope, unit, job, first, messages, bodies, signal });
 
-      const startedAt = performance.now();
+    const startedAt = performance.now();
+    let result: unknown;
+    try {
+      result = unit.run(() => scope.handler(input, context));
+    } finally {
+      if (!isThenable(result)) scope.statistics.handlerTime.record(performance.now() - startedAt);
+    }
+    return isThenable(result) ? this.abortable(result, startedAt) : result;
+  }
+
+  private abortable(running: PromiseLike<unknown>, startedAt: number): Promise<unknown> {
+    const { settings, clock, statistics } = this.scope;
+    const { name, timeout } = settings;
+    return new Promise((resolve, reject) => {
       const timeOut = (): void =>
         this.abort(new HandlerTimeoutError(`Endpoint "${name}" ran past its timeout of ${timeout} ms.`));
-      const cancelTimer = timeout === undefined ? undefined : scope.clock.after(timeout, timeOut);
-      const end = (settle: (outcome: unknown) => void, outcome: unknown): void => {
+      const cancelTimer = timeout === undefined ? undefined : clock.after(timeout, timeOut);
+      const end = (): void => {
         cancelTimer?.();
-        scope.statistics.handlerTime.record(performance.now() - startedAt);
-        settle(outcome);
+        statistics.handlerTime.record(performance.now() - startedAt);
       };
-      const fail = (error: unknown): void => end(reject, error);
       this.rejectCall = (reason) => (cancelTimer?.(), reject(reason));
-      try {
-        Promise.resolve(unit.run(() => scope.handler(input, context))).then(
-          (result) => end(resolve, result),
-          fail,
+      this.unit
+        .run(() => Promise.resolve(running))
+        .then(
+          (result) => (end(), resolve(result)),
+          (error: Error) => (end(), reject(error)),
         );
-      } catch (error) {
-        fail(error);
-      }
     });
   }
 
@@ -122,4 +131,8 @@ export class Attempt implements Ending {
     if (!batch) return bodies[0];
     return batch.aggregationStrategy ? aggregate : [...bodies];
   }
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === 'function';
 }
