@@ -82,7 +82,7 @@ export class MessageDrivenContainer {
 
   /** A change may wait for the endpoint's handlers, so one of them can't wait for it in turn. */
   #change(name: string, change: () => Promise<void>): Promise<void> | undefined {
-    const fromOwnHandler = (UnitOfWork.current() ?? UnitOfWork.left())?.endpoint === name;
+    const fromOwnHandler = UnitOfWork.enclosing()?.endpoint === name;
     const changed = UnitOfWork.outside(change);
     return fromOwnHandler ? undefined : changed;
   }

@@ -14,3 +14,8 @@ export type SubscriptionAddress = Extract<Address, { kind: 'subscription' }>;
 export function formatAddress(address: Address): string {
   return address.kind === 'queue' || address.kind === 'native' ? address.name : `/topic/${address.name}`;
 }
+
+/** The address with its prefix, as a frame or a `reply-to` has it. */
+export function pathOf({ kind, name }: Address): string {
+  return kind === 'native' ? name : kind === 'queue' ? `/queue/${name}` : `/topic/${name}`;
+}

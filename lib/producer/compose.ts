@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { suggestName } from '../common/suggest-name.js';
-import type { Address } from '../message/address.js';
+import { pathOf } from '../message/address.js';
 import { encodeBody } from '../message/encode-body.js';
 import { HEADER } from '../message/header-names.js';
 import { DEFAULT_BROKER, type IncomingMessage, type OutgoingMessage } from '../message/message.js';
@@ -80,7 +80,7 @@ function addOptionHeaders(headers: Record<string, string>, options: SendOptions)
   if (id !== undefined) headers[HEADER.idChosen] = 'true';
   if (correlationId !== undefined) headers['correlation-id'] = headerValue('correlationId', correlationId);
   if (type !== undefined) headers['type'] = headerValue('type', type);
-  if (replyTo !== undefined) headers['reply-to'] = prefixed(parseAddress(replyTo));
+  if (replyTo !== undefined) headers['reply-to'] = pathOf(parseAddress(replyTo));
   const level = numberOption('priority', priority ?? headers['priority'], 0, 9);
   if (level !== undefined) headers['priority'] = String(Math.round(level));
 }
@@ -90,10 +90,6 @@ function chosenId(id: unknown): string {
   const text = headerValue('id', id).trim();
   if (text === '') throw new RangeError('the id is empty. Give one, or leave the option out');
   return text;
-}
-
-function prefixed({ kind, name }: Address): string {
-  return kind === 'native' ? name : `/${kind}/${name}`;
 }
 
 export function numberOption(name: string, value: unknown, least: number, most: number): number | undefined {

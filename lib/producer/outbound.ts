@@ -16,14 +16,14 @@ export class Outbound implements Sender {
   ) {}
 
   /** The unit of the handler that the caller is in, unless that is another application's. */
-  currentUnit(): UnitOfWork | undefined {
+  private currentUnit(): UnitOfWork | undefined {
     const unit = UnitOfWork.current();
     return unit?.owner === this ? unit : undefined;
   }
 
   /** The message whose handler the caller is in, also if it has stepped out of the transaction. */
   handling(): IncomingMessage | undefined {
-    const unit = UnitOfWork.current() ?? UnitOfWork.left();
+    const unit = UnitOfWork.enclosing();
     return unit?.owner === this ? unit.handling : undefined;
   }
 

@@ -40,6 +40,11 @@ export class UnitOfWork {
     return store instanceof UnitOfWork ? undefined : store?.left;
   }
 
+  /** The unit of the handler that the caller is in, whether or not it has stepped out. */
+  static enclosing(): UnitOfWork | undefined {
+    return UnitOfWork.current() ?? UnitOfWork.left();
+  }
+
   /** Runs `action` as if no handler had called it. */
   static outside<T>(action: () => T): T {
     const left = UnitOfWork.current();

@@ -1,5 +1,5 @@
 import { ConfigurationError } from '../../../common/errors.js';
-import type { Address, SubscriptionAddress } from '../../../message/address.js';
+import { type Address, type SubscriptionAddress, pathOf } from '../../../message/address.js';
 import { HEADER } from '../../../message/header-names.js';
 import type { OutgoingMessage } from '../../../message/message.js';
 import type { SubscriptionRequest } from '../../broker.js';
@@ -13,7 +13,7 @@ import { copyOfId, ID_COPY, restoreId } from './activemq-ids.js';
 import { browsingPlan, inspectionPlan } from './activemq-inspection.js';
 import type { Reading, SendPlan, SubscribePlan } from './dialect.js';
 import { fromJavaUtf8 } from './java-utf8.js';
-import { isDelayed, pathOf, PlainDialect, queueOfSubscription, sendHeaders } from './plain-dialect.js';
+import { isDelayed, PlainDialect, queueOfSubscription, sendHeaders } from './plain-dialect.js';
 
 const OWN_HEADER =
   /^(timestamp|original-destination|transformation|amq-msg-type|scheduledJobId|AMQ_SCHEDULED_\w+|JMSX(UserID|DeliveryCount|GroupFirstForConsumer)|JMS(DeliveryMode|Expiration|Priority|Redelivered|ReplyTo|Timestamp))$/;

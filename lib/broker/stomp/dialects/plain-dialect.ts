@@ -1,5 +1,5 @@
 import { ConfigurationError } from '../../../common/errors.js';
-import type { Address, SubscriptionAddress } from '../../../message/address.js';
+import { type Address, type SubscriptionAddress, pathOf } from '../../../message/address.js';
 import type { OutgoingMessage } from '../../../message/message.js';
 import type { SubscriptionRequest } from '../../broker.js';
 import { isProtocolHeader, refusal } from '../../check-message.js';
@@ -80,10 +80,6 @@ export class PlainDialect implements Dialect {
   learn(_error: BrokerError): boolean {
     return false;
   }
-}
-
-export function pathOf({ kind, name }: Address): string {
-  return kind === 'native' ? name : kind === 'queue' ? `/queue/${name}` : `/topic/${name}`;
 }
 
 export function isDelayed({ notBefore }: OutgoingMessage): boolean {

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { ConfigurationError } from '../../../common/errors.js';
-import type { Address } from '../../../message/address.js';
+import { type Address, pathOf } from '../../../message/address.js';
 import type { OutgoingMessage } from '../../../message/message.js';
 import type { SubscriptionRequest } from '../../broker.js';
 import { isLonger, refusal } from '../../check-message.js';
 import type { BrokerError } from '../connection/broker-error.js';
 import type { Frame, FrameHeaders } from '../wire/frame.js';
 import type { Reading, SendPlan, SubscribePlan } from './dialect.js';
-import { isDelayed, pathOf, PlainDialect, queueOfSubscription, sendHeaders } from './plain-dialect.js';
+import { isDelayed, PlainDialect, queueOfSubscription, sendHeaders } from './plain-dialect.js';
 import { delayedPlan } from './rabbitmq-delay.js';
 
 /** Most of these would become arguments of the queue that a SEND declares. */
