@@ -14,7 +14,8 @@ import { deliver } from './delivery-path.js';
 export class Worker {
   readonly schedule: Schedule;
   readonly failures: FailureHandler;
-  private readonly running = new Set<Attempt>();
+  /** Not a `Set`: its outgrown tables keep what passed through them alive until the next full collection. */
+  private readonly running: Attempt[] = [];
 
   constructor(
     private readonly scope: EndpointScope,
@@ -27,7 +28,7 @@ export class Worker {
   }
 
   abortAll(reason: Error): void {
-    for (const attempt of this.running) attempt.abort(reason);
+    for (const attempt of [...this.running]) attempt.abort(reason);
   }
 
   private async run(jobs: Job[], freeSlot: () => void): Promise<void> {
@@ -39,12 +40,14 @@ export class Worker {
     const { scope, schedule } = this;
     let leave: Leave | undefined;
     const worked = (): void => {
-      if (!this.running.delete(attempt)) return;
+      const place = this.running.indexOf(attempt);
+      if (place < 0) return;
+      this.running.splice(place, 1);
       leave?.();
       freeSlot();
     };
     const attempt = new Attempt(scope, jobs, worked, () => !schedule.pool.held && !jobs[0]?.stale);
-    this.running.add(attempt);
+    this.running.push(attempt);
     try {
       const turn = scope.solitude.enter(attempt.messages.some(isSuspect));
       leave = turn instanceof Promise ? await turn : turn;

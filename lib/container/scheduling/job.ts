@@ -21,6 +21,8 @@ export class Job {
   readonly keys: ReadonlySet<string>;
   /** In how many of its keys' lanes another job stands before it. */
   blockedIn = 0;
+  /** The pool has started it, and it has not come back to the schedule. */
+  active = false;
   /** When it began to wait for the pool. */
   readyAt = 0;
   /** The most jobs that a transaction with this one may hold. */

@@ -35,9 +35,12 @@ export class Lanes {
     return [...parts.filter(({ blockedIn }) => blockedIn === 0), ...released];
   }
 
-  /** Forgets all but the running jobs, which still hold back what comes later with their keys. */
-  keepOnly(running: Iterable<Job>): void {
-    this.lanes.clear();
-    for (const job of running) this.join(job);
+  /** Forgets all but the active jobs, which still hold back what comes later with their keys. */
+  keepOnlyActive(): void {
+    for (const [key, lane] of this.lanes) {
+      const first = lane.peekFront();
+      if (first?.active) this.lanes.set(key, new Denque([first]));
+      else this.lanes.delete(key);
+    }
   }
 }

@@ -11,7 +11,7 @@ import { Pool, type RunJobs } from './pool.js';
 export class Schedule {
   readonly pool: Pool;
   private readonly lanes = new Lanes();
-  private readonly active = new Set<Job>();
+  private active = 0;
   private readonly asleep = new Map<Job, CancelTimer>();
 
   constructor(
@@ -20,13 +20,13 @@ export class Schedule {
     private readonly onDrained: () => void,
   ) {
     this.pool = new Pool(scope, (jobs, freeSlot) => {
-      for (const job of jobs) this.active.add(job);
+      for (const job of jobs) this.setActive(job, true);
       run(jobs, freeSlot);
     });
   }
 
   get drained(): boolean {
-    return this.active.size === 0;
+    return this.active === 0;
   }
 
   get sleeping(): number {
@@ -39,7 +39,7 @@ export class Schedule {
 
   /** The job is over, or goes on as its `parts`. */
   finish(job: Job, parts?: readonly Job[]): void {
-    this.active.delete(job);
+    this.setActive(job, false);
     if (parts && !job.stale) this.pool.addFirst(this.lanes.leave(job, parts));
     else if (job.keys.size > 0) for (const next of this.lanes.leave(job)) this.pool.add(next);
     if (this.pool.held && this.drained) this.onDrained();
@@ -63,14 +63,19 @@ export class Schedule {
     this.pool.clear();
     this.asleep.forEach((cancel) => cancel());
     this.asleep.clear();
-    this.lanes.keepOnly(this.active);
+    this.lanes.keepOnlyActive();
+  }
+
+  private setActive(job: Job, active: boolean): void {
+    this.active += Number(active) - Number(job.active);
+    job.active = active;
   }
 
   private putAside(jobs: readonly Job[], keep: (current: Job[]) => void): void {
     const current = jobs.filter((job) => !job.stale);
     for (const job of jobs) {
       if (job.stale) this.finish(job);
-      else this.active.delete(job);
+      else this.setActive(job, false);
     }
     if (current.length > 0) keep(current);
     if (this.pool.held && this.drained) this.onDrained();

@@ -82,9 +82,11 @@ export class Dialer {
   private async login(address: ServerAddress, signal: AbortSignal, clientId?: string): Promise<Connection> {
     signal.throwIfAborted();
     const { host, port, login, passcode, virtualHost } = address;
+    // With room to buffer, a paused socket would go on reading.
+    const target = { host, port, highWaterMark: 1 };
     const socket = this.tls
-      ? tls.connect({ servername: net.isIP(host) ? undefined : host, ...this.tls, host, port })
-      : net.connect({ host, port });
+      ? tls.connect({ servername: net.isIP(host) ? undefined : host, ...this.tls, ...target })
+      : net.connect(target);
     const connection = new Connection(socket.setNoDelay().setKeepAlive(true, 60_000), address);
     const abort = (): void => connection.destroy(new Error('closed while connecting'));
     signal.addEventListener('abort', abort);

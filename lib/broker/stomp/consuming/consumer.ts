@@ -4,12 +4,15 @@ import type { Connection } from '../connection/connection.js';
 import type { ConsumerHeaders, Dialect, SubscribePlan, Window } from '../dialects/dialect.js';
 import type { Frame, FrameHeaders } from '../wire/frame.js';
 import { ReadBrake } from './read-brake.js';
+import { Rush } from './rush.js';
 import { type DeliveryOwner, StompDelivery } from './stomp-delivery.js';
 
 /** How much may wait here, from a broker that sends more than the prefetch, before we stop reading. */
 const MOST_HELD_BYTES = 8 * 1024 * 1024;
 /** Heart-beats find a dead broker sooner. This is for one with a window of acknowledgements to work off. */
 const SETTLE_TIMEOUT = 300_000;
+/** They don't all wait for the end of the turn, so that the broker works while we do. */
+const ACKS_PER_WRITE = 32;
 
 /**
  * A subscription's life on one connection. Each message is acknowledged by itself: with cumulative
@@ -24,8 +27,10 @@ export class Consumer implements DeliveryOwner, Window {
   /** Arrived, and not yet handed to the listener. */
   private readonly held = new Denque<StompDelivery>();
   private heldBytes = 0;
+  private finished = 0;
   private readonly ids = new Set<string | undefined>();
   private readonly brake: ReadBrake;
+  private readonly rush: Rush;
   private onDelivery: ((delivery: Delivery) => void) | undefined;
   private throttled = false;
   private releasing = false;
@@ -40,6 +45,7 @@ export class Consumer implements DeliveryOwner, Window {
   ) {
     this.durable = request.source.kind !== 'topic' && request.source.kind !== 'replies';
     this.brake = new ReadBrake(connection, dialect.deafWhileBlocked ? heartbeat : 0);
+    this.rush = new Rush(request.prefetch, () => this.brake.rest());
     connection.onMessage = (frame) => this.receive(frame);
   }
 
@@ -74,6 +80,7 @@ export class Consumer implements DeliveryOwner, Window {
 
   finish(command: 'ACK' | 'NACK', headers: FrameHeaders, size: number): void {
     this.connection.send(command, headers);
+    if (++this.finished % ACKS_PER_WRITE === 0) this.connection.flush();
     this.count--;
     this.bytes -= size;
     this.arrivedSinceAck = 0;
@@ -105,6 +112,7 @@ export class Consumer implements DeliveryOwner, Window {
     this.arrivedSinceAck++;
     this.heldBytes += frame.size;
     this.held.push(new StompDelivery(frame, this));
+    this.rush.arrived();
     this.plan.onArrival?.(this, frame.headers);
     this.release();
   }

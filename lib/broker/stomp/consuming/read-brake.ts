@@ -7,6 +7,7 @@ import type { Connection } from '../connection/connection.js';
  */
 export class ReadBrake {
   private wanted = false;
+  private resting = false;
   private probing = false;
   private overdue = false;
 
@@ -22,9 +23,20 @@ export class ReadBrake {
     this.apply();
   }
 
+  /** Lets a millisecond's messages gather, to be read and acknowledged together. */
+  rest(): void {
+    if (this.resting) return;
+    this.resting = true;
+    this.apply();
+    setTimeout(() => {
+      this.resting = false;
+      this.apply();
+    }, 1);
+  }
+
   private apply(): void {
     if (!this.connection.isOpen) return;
-    this.connection.setReading(!this.wanted || this.overdue);
+    this.connection.setReading(!this.resting && (!this.wanted || this.overdue));
     if (this.wanted && this.longest > 0 && !this.probing) this.probe();
   }
 
