@@ -21,7 +21,7 @@ export type WayIn = 'class' | 'method' | 'pipeline' | 'request-scope' | 'event-p
 
 /** What a row's table says. */
 export interface Settings {
-  program: 'ours' | 'by-hand' | 'spring' | 'nest-rmq';
+  program: 'ours' | 'by-hand' | 'spring' | 'nest-rmq' | 'bare';
   work: Work;
   broker: BrokerName;
   /** For `insert`. */

@@ -3,6 +3,11 @@ import type { Job } from './job.js';
 
 type Headers = Record<string, string | number>;
 
+export function frame(command: string, headers: object, body = ''): string {
+  const lines = Object.entries(headers).map(([name, value]) => `${name}:${value}\n`);
+  return `${command}\n${lines.join('')}\n${body}\0`;
+}
+
 export function sendHeaders({ server }: Job, name: string, topic = false): Headers {
   const address =
     server.family === 'artemis'

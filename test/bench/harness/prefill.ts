@@ -2,14 +2,9 @@ import { on } from 'node:events';
 import { connect } from 'node:net';
 import type { Job } from '../job.js';
 import { orderOf } from '../order.js';
-import { sendHeaders } from '../stomp-headers.js';
+import { frame, sendHeaders } from '../stomp-headers.js';
 
 const BYTES_PER_COMMIT = 1024 * 1024;
-
-function frame(command: string, headers: object, body = ''): string {
-  const lines = Object.entries(headers).map(([name, value]) => `${name}:${value}\n`);
-  return `${command}\n${lines.join('')}\n${body}\0`;
-}
 
 function sendFrame(job: Job, id: number, extra: object): string {
   const order = orderOf(id, job);
