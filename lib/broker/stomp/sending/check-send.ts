@@ -3,6 +3,7 @@ import { refusal, reservedHeader } from '../../check-message.js';
 import type { Connection } from '../connection/connection.js';
 import type { Dialect, SendPlan } from '../dialects/dialect.js';
 
+const ESCAPED = /[\\:\r\n]/g;
 const PRIORITY = /^\d{1,3}$/;
 /** Room for the command and the headers that we add. */
 const FRAME_OVERHEAD = 1024;
@@ -31,10 +32,24 @@ export function checkSend(message: OutgoingMessage, dialect: Dialect, connection
 /** A broker may answer a larger frame by closing the connection with no word, which looks like an outage. */
 function checkSize(message: OutgoingMessage, limit: number): void {
   if (limit === Infinity) return;
-  let size = message.body.length + FRAME_OVERHEAD;
-  for (const name in message.headers) size += name.length + (message.headers[name]?.length ?? 0) + 2;
-  if (size > limit) {
+  const room = limit - message.body.length - FRAME_OVERHEAD;
+  // Most headers are too short to need counting: a character takes three bytes at most.
+  if (sizeOf(message, longestLength) > room && sizeOf(message, writtenLength) > room) {
     const fix = "Send less, or raise the broker's limit and state it in the url as ?maxFrameSize=bytes";
     throw refusal(message, `the broker takes frames of up to ${limit} bytes. ${fix}`);
   }
+}
+
+function sizeOf({ headers }: OutgoingMessage, lengthOf: (text: string) => number): number {
+  let size = 0;
+  for (const name in headers) size += lengthOf(name) + lengthOf(headers[name] ?? '') + 2;
+  return size;
+}
+
+function longestLength(text: string): number {
+  return text.length * 3;
+}
+
+function writtenLength(text: string): number {
+  return Buffer.byteLength(text) + (text.match(ESCAPED)?.length ?? 0);
 }
