@@ -1,6 +1,7 @@
 import { SendRefusedError } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import { formatAddress } from '../message/address.js';
+import { headerText } from '../message/copies.js';
 import type { OutgoingMessage } from '../message/message.js';
 
 /** These frame or route a message on every broker. */
@@ -13,8 +14,14 @@ export function isProtocolHeader(name: string): boolean {
   return PROTOCOL_HEADERS.has(name);
 }
 
-export function refusal(message: OutgoingMessage, cause: string): SendRefusedError {
-  return new SendRefusedError(`Can't send to ${formatAddress(message.destination)}: ${cause}.`);
+/** `to` is the message, or the destination as it was given if no message could be made. */
+export function refusal(
+  to: OutgoingMessage | string,
+  reason: string,
+  options?: ErrorOptions,
+): SendRefusedError {
+  const destination = typeof to === 'string' ? headerText(to) : formatAddress(to.destination);
+  return new SendRefusedError(`Can't send to "${destination}": ${reason.replace(/[^.?]$/, '$&.')}`, options);
 }
 
 export function reservedHeader(message: OutgoingMessage, name: string): SendRefusedError {

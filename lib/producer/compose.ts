@@ -6,6 +6,7 @@ import { HEADER } from '../message/header-names.js';
 import { DEFAULT_BROKER, type IncomingMessage, type OutgoingMessage } from '../message/message.js';
 import { parseAddress } from '../message/parse-address.js';
 import { headerValue, usersHeaders } from './headers.js';
+import { numberOption } from './number-option.js';
 import type { Partitions } from './partitions.js';
 import type { SendOptions } from './send-options.js';
 
@@ -32,8 +33,6 @@ const KNOWN_OPTIONS: Record<keyof SendOptions, true> = {
   persistent: true,
 };
 
-const TEN_YEARS = 10 * 365 * 24 * 3600 * 1000;
-
 /** Builds the message that a call of `send` describes. Throws if the call makes no sense. */
 export function compose(
   destination: string,
@@ -57,8 +56,8 @@ export function compose(
   );
   if (partition !== undefined) headers[HEADER.partition] = partition;
 
-  const delay = Math.ceil(numberOption('delay', options.delay, 0, TEN_YEARS) ?? 0);
-  const timeToLive = numberOption('timeToLive', options.timeToLive, 0, TEN_YEARS);
+  const delay = Math.ceil(numberOption('delay', options.delay) ?? 0);
+  const timeToLive = numberOption('timeToLive', options.timeToLive);
   return {
     broker: options.broker ?? DEFAULT_BROKER,
     destination: partition === undefined ? address : origin.partitions.addressIn(partition, address),
@@ -81,7 +80,7 @@ function addOptionHeaders(headers: Record<string, string>, options: SendOptions)
   if (correlationId !== undefined) headers['correlation-id'] = headerValue('correlationId', correlationId);
   if (type !== undefined) headers['type'] = headerValue('type', type);
   if (replyTo !== undefined) headers['reply-to'] = pathOf(parseAddress(replyTo));
-  const level = numberOption('priority', priority ?? headers['priority'], 0, 9);
+  const level = numberOption('priority', priority ?? headers['priority']);
   if (level !== undefined) headers['priority'] = String(Math.round(level));
 }
 
@@ -90,13 +89,6 @@ function chosenId(id: unknown): string {
   const text = headerValue('id', id).trim();
   if (text === '') throw new RangeError('the id is empty. Give one, or leave the option out');
   return text;
-}
-
-export function numberOption(name: string, value: unknown, least: number, most: number): number | undefined {
-  if (value === undefined) return undefined;
-  const number = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
-  if (typeof number === 'number' && number >= least && number <= most) return number;
-  throw new RangeError(`"${name}" must be a number from ${least} to ${most}`);
 }
 
 /** A misspelt `delay` or `id` would silently weaken what the caller asked for. */

@@ -1,10 +1,10 @@
+import { refusal } from '../broker/check-message.js';
 import type { Clock } from '../common/clock.js';
 import { errorMessage } from '../common/describe-error.js';
-import { SendRefusedError } from '../common/errors.js';
-import { headerText } from '../message/copies.js';
 import type { OutgoingMessage } from '../message/message.js';
 import { UnitOfWork } from '../transaction/unit-of-work.js';
-import { compose, numberOption } from './compose.js';
+import { compose } from './compose.js';
+import { numberOption } from './number-option.js';
 import type { Outbound } from './outbound.js';
 import type { Partitions } from './partitions.js';
 import type { Requests } from './requests.js';
@@ -58,7 +58,7 @@ export class MessageProducer {
   ): Promise<Reply> {
     if (!this.#parts.connected) await this.#parts.connect();
     const { timeout, body: format, ...sendOptions } = options;
-    const wait = numberOption('timeout', timeout, 1, Number.MAX_SAFE_INTEGER) ?? REQUEST_TIMEOUT;
+    const wait = refusing(destination, () => numberOption('timeout', timeout)) ?? REQUEST_TIMEOUT;
     const request = this.#compose(destination, body, sendOptions);
     const { telemetry, requests } = this.#parts;
     return telemetry.send(request, (traced) =>
@@ -68,15 +68,18 @@ export class MessageProducer {
 
   #compose(destination: string, body: unknown, options: SendOptions): OutgoingMessage {
     const { outbound, partitions, clock } = this.#parts;
-    let message: OutgoingMessage;
-    try {
-      const handling = outbound.handling();
-      message = compose(destination, body, options, { now: clock.now(), partitions, handling });
-    } catch (cause) {
-      const reason = errorMessage(cause).replace(/[^.?]$/, '$&.');
-      throw new SendRefusedError(`Can't send to "${headerText(String(destination))}": ${reason}`, { cause });
-    }
+    const origin = { now: clock.now(), partitions, handling: outbound.handling() };
+    const message = refusing(destination, () => compose(destination, body, options, origin));
     outbound.check(message);
     return message;
+  }
+}
+
+/** Whatever is wrong with a call's arguments, the caller gets a `SendRefusedError`. */
+function refusing<Result>(destination: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (cause) {
+    throw refusal(String(destination), errorMessage(cause), { cause });
   }
 }

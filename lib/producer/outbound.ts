@@ -1,6 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import type { Brokers } from '../broker/brokers.js';
-import { RolledBackError, SendRefusedError } from '../common/errors.js';
+import { refusal } from '../broker/check-message.js';
+import { RolledBackError } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import type { Sender } from '../container/endpoint-scope.js';
 import { formatAddress } from '../message/address.js';
@@ -73,8 +74,4 @@ export class Outbound implements Sender {
     }
     return UnitOfWork.outside(() => this.send(message));
   }
-}
-
-function refusal({ destination }: OutgoingMessage, cause: string): SendRefusedError {
-  return new SendRefusedError(`Can't send to "${formatAddress(destination)}": ${cause}.`);
 }

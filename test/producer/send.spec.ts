@@ -84,13 +84,19 @@ describe('send refuses', () => {
     ['q', Promise.resolve(), {}, /Await it/],
     ['q', { toJSON: () => 'x'.repeat(LIMITS.bodyBytes) }, {}, /limit is/],
     ['q', {}, { dealy: 5 } as SendOptions, /Did you mean "delay"/],
-    ['q', {}, { delay: -1 }, /"delay" must be/],
-    ['q', {}, { priority: 10 }, /from 0 to 9/],
+    ['q', {}, { delay: -1 }, /^Can't send to "q": "delay" must be .* milliseconds .*, not -1\.$/],
+    ['q', {}, { timeToLive: '5s' as any }, /"timeToLive" must be .* milliseconds .*, not '5s'/],
+    ['q', {}, { priority: 10 }, /from 0 to 9, not 10/],
     ['q', {}, { id: ' ' }, /id is empty/],
     ['q', {}, { broker: 'other' }, /no broker "other"/],
-    ['q', {}, { manager: {} as any }, /dataSource/],
+    ['q', {}, { manager: {} as any }, /^Can't send to "q": .*dataSource/],
     ['q', {}, { headers: { a: {} as any } }, /"a" must be a string/],
-    ['q', {}, { headers: { a: 'x'.repeat(LIMITS.headerBytes) } }, /Move it to the body/],
+    [
+      'q',
+      {},
+      { headers: { a: 'x'.repeat(LIMITS.headerBytes) } },
+      /^Can't send to "q": .*Move it to the body/,
+    ],
     [
       'q',
       {},
@@ -104,6 +110,15 @@ describe('send refuses', () => {
 
     await expect(sending).rejects.toBeInstanceOf(SendRefusedError);
     await expect(sending).rejects.toThrow(message);
+  });
+
+  it("a request's bad timeout like any other option", async () => {
+    const { producer } = await startApplication({ url: 'memory://' });
+
+    const asking = producer.request('q', {}, { timeout: NaN });
+
+    await expect(asking).rejects.toBeInstanceOf(SendRefusedError);
+    await expect(asking).rejects.toThrow(/"timeout" must be .* milliseconds.*, not NaN/);
   });
 
   it.each([1, 10_000_000])('a handler that sends %d bytes without end', async (size) => {
