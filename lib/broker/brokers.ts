@@ -36,9 +36,7 @@ export class Brokers {
     try {
       await this.get(message.broker).send(message);
     } catch (error) {
-      // A requester that has gone takes its temporary address with it. That must not undo or hold up the work.
-      const forNoOne = message.headers[HEADER.reply] && message.destination.kind !== 'queue';
-      if (error instanceof SendRefusedError && forNoOne) return this.onSent(message, error);
+      if (error instanceof SendRefusedError && isDispensable(message)) return this.onSent(message, error);
       throw error;
     }
     this.onSent(message);
@@ -53,4 +51,13 @@ export class Brokers {
   async close(): Promise<void> {
     await Promise.all([...this.byName.values()].map((broker) => broker.close()));
   }
+}
+
+/**
+ * A reply whose refusal must not undo or hold up the work: one to a temporary address, which goes with its
+ * requester, or the mere word that a request is dead.
+ */
+function isDispensable({ headers, destination }: OutgoingMessage): boolean {
+  const reply = headers[HEADER.reply];
+  return reply === 'error' || (reply !== undefined && destination.kind !== 'queue');
 }

@@ -3,6 +3,7 @@ import { sleep, systemClock } from '../../common/clock.js';
 import { SendRefusedError } from '../../common/errors.js';
 import type { OutgoingMessage } from '../../message/message.js';
 import type { ContainerScope } from '../endpoint-scope.js';
+import { Condemned } from '../failure/verdict.js';
 
 /** Work was given up for a reason that is no message's fault, such as a shutdown. It costs no attempt. */
 export class InterruptedError extends Error {
@@ -19,7 +20,10 @@ export async function confirmWhatCanBe(
   return tried.filter((_, index) => results[index]?.status === 'fulfilled');
 }
 
-/** Resolves when every message is confirmed. It outlasts an outage while `persists` says so. */
+/**
+ * Resolves when every message is confirmed. It outlasts an outage while `persists` says so. A refusal is
+ * final if any other message has left, or may have: doing the work again would send that one again.
+ */
 export async function confirmAll(
   { sender }: ContainerScope,
   messages: readonly OutgoingMessage[],
@@ -27,18 +31,22 @@ export async function confirmAll(
 ): Promise<void> {
   for (let unconfirmed = messages, round = 1; ; round++) {
     const failed: OutgoingMessage[] = [];
+    const refusals: SendRefusedError[] = [];
     let cause: unknown;
     const send = (message: OutgoingMessage): Promise<void> =>
       sender.send(message).catch((error: unknown) => {
         failed.push(message);
-        if (!(cause instanceof SendRefusedError)) cause = error;
+        if (error instanceof SendRefusedError) refusals.push(error);
+        else cause = error;
       });
     await (unconfirmed.length === 1 && unconfirmed[0]
       ? send(unconfirmed[0])
       : Promise.all(unconfirmed.map(send)));
 
     if (failed.length === 0) return;
-    if (cause instanceof SendRefusedError) throw cause;
+    const [refusal] = refusals;
+    if (refusal)
+      throw refusals.length < messages.length ? new Condemned('non-retryable', refusal, 'all') : refusal;
     if (persists()) await sleep(systemClock, backoff(round, 50, 1000));
     if (!persists())
       throw new InterruptedError('The broker did not confirm the outgoing messages.', { cause });

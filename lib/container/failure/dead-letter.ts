@@ -21,6 +21,7 @@ export function deadLetterOf(
   scope: EndpointScope,
   message: HeldMessage,
   verdict: Verdict,
+  requesterKnows = false,
 ): OutgoingMessage[] {
   const { name, broker, address, deadMessageDestination: destination } = scope.settings;
   const death: Death = {
@@ -32,7 +33,10 @@ export function deadLetterOf(
     failedAt: new Date(scope.clock.now()),
   };
   const copy = deadCopyOf(message.delivery, message.copyId, { broker, destination }, death);
-  const reply = expectsReply(scope, message) ? errorReplyOf(message.delivery, broker, death) : undefined;
+  const reply =
+    !requesterKnows && expectsReply(scope, message)
+      ? errorReplyOf(message.delivery, broker, death)
+      : undefined;
   return reply ? [copy, reply] : [copy];
 }
 

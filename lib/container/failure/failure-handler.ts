@@ -1,6 +1,6 @@
 import { backoff } from '../../common/backoff.js';
 import { errorMessage } from '../../common/describe-error.js';
-import { BrokerUnavailableError, DatabaseUnavailableError, SendRefusedError } from '../../common/errors.js';
+import { BrokerUnavailableError, DatabaseUnavailableError } from '../../common/errors.js';
 import { formatAddress } from '../../message/address.js';
 import type { Attempt } from '../delivery/attempt.js';
 import { InterruptedError } from '../delivery/confirm.js';
@@ -13,7 +13,7 @@ import type { DatabaseOutage } from './database-outage.js';
 import { canRequeue, shouldPark } from './parking.js';
 import { decide, defaultWait, waitAfter } from './redelivery-policy.js';
 import { type Departure, sendAway } from './send-away.js';
-import { Condemned, type Verdict } from './verdict.js';
+import type { Verdict } from './verdict.js';
 
 /** A job that keeps breaking a healthy database's connection is at fault after all. */
 const FREE_OUTAGES = 10;
@@ -40,14 +40,8 @@ export class FailureHandler {
     return undefined;
   }
 
-  async handle(attempt: Attempt, thrown: unknown): Promise<void> {
-    const { jobs, messages, currentJob, currentMessage, unit } = attempt;
-    // With no log, the handler's other messages have left, and each redelivery would send them again.
-    const partlySent =
-      thrown instanceof SendRefusedError &&
-      unit.state === 'committed' &&
-      unit.outgoing.length > messages.length;
-    const error = partlySent ? new Condemned('non-retryable', thrown) : thrown;
+  async handle(attempt: Attempt, error: unknown): Promise<void> {
+    const { jobs, messages, currentJob, currentMessage } = attempt;
     const { brokers, statistics } = this.scope;
     if (error instanceof DatabaseUnavailableError && jobs.every((job) => ++job.outages <= FREE_OUTAGES)) {
       void this.outage.report();
@@ -72,9 +66,14 @@ export class FailureHandler {
   }
 
   async deadLetter(job: Job, verdict: Verdict): Promise<void> {
+    if (job.messages.length > 1) {
+      const singles = job.split([...job.messages.keys()]);
+      for (const single of singles) single.verdict = verdict;
+      return this.schedule.finish(job, singles);
+    }
     job.verdict = verdict;
     try {
-      await this.sendAway(job, { verdict });
+      await this.sendAway(job, { verdict, repeated: this.refusals.has(job) });
       if (this.refusals.delete(job)) this.onChange();
     } catch (error) {
       if (error instanceof DatabaseUnavailableError) void this.outage.report();

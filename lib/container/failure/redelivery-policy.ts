@@ -23,13 +23,15 @@ export type Decision =
   | { readonly action: 'dead-letter'; readonly verdict: Verdict };
 
 export function decide({ error, attempts, size, culprit }: Failure, redeliveryAttempts: number): Decision {
+  if (error instanceof Condemned && (size === 1 || error.covers === 'all')) {
+    return { action: 'dead-letter', verdict: error };
+  }
   const hopeless = error instanceof NonRetryableError;
   if (size > 1) {
     if (culprit !== undefined) return { action: 'split', cuts: [culprit, culprit + 1] };
     const again = !hopeless && attempts < Math.min(redeliveryAttempts, WHOLE_BATCH_REDELIVERIES);
     return again ? { action: 'redeliver' } : { action: 'split', cuts: [Math.ceil(size / 2)] };
   }
-  if (error instanceof Condemned) return { action: 'dead-letter', verdict: error };
   if (!hopeless && attempts < redeliveryAttempts) return { action: 'redeliver' };
   return {
     action: 'dead-letter',

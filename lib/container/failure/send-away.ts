@@ -10,7 +10,9 @@ import type { Verdict } from './verdict.js';
 import { AMBIGUOUS, deadLetterOf, reportDead } from './dead-letter.js';
 
 /** Where a failed message goes: to its dead destination, or to the back of its queue after a wait. */
-export type Departure = { readonly verdict: Verdict } | { readonly wait: number };
+export type Departure =
+  /** `repeated` follows a try whose copy was refused, but which told the requester. */
+  { readonly verdict: Verdict; readonly repeated?: boolean } | { readonly wait: number };
 
 const NO_RECORD = new MemoryLog();
 
@@ -34,7 +36,8 @@ export async function sendAway(
     claimed: message.anonymous ? [message] : [],
     work([claim]) {
       if (claim === 'ambiguous') taken = { verdict: AMBIGUOUS };
-      if ('verdict' in taken) unit.outgoing.push(...deadLetterOf(scope, message, taken.verdict));
+      if ('verdict' in taken)
+        unit.outgoing.push(...deadLetterOf(scope, message, taken.verdict, taken.repeated));
       else unit.outgoing.push(parkedCopyOf(scope, message, taken.wait));
       unit.close();
       return Promise.resolve();
