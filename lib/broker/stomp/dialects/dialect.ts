@@ -44,6 +44,8 @@ export interface SendPlan {
   readonly body?: Buffer;
   /** A destination that has to exist by the time the message moves on. */
   readonly declare?: string;
+  /** How much longer the connection may be used, where only a new one would notice a deleted destination. */
+  readonly lease?: number;
 }
 
 export interface SubscribePlan {

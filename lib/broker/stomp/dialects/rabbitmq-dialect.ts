@@ -19,6 +19,8 @@ const SHORT_STRING = 255;
 /** From 4.2.6 it closes the connection past 100 headers. Up to ten of those are the frame's own. */
 const COUNTS_HEADERS = /\/(4\.2\.([6-9]|\d\d)|4\.([3-9]|\d\d)|[5-9]\.)/;
 const MOST_HEADERS = 90;
+/** A connection declares each queue once. If that is deleted later, what is sent is confirmed and dropped. */
+const DECLARATION_LEASE = 5000;
 /** We may not declare it, or not as it is. Either way, it may be there already. */
 const NOT_OURS = /inequivalent arg '[^']*' for queue '(.*?)' in vhost/;
 const DECLARING_REFUSED = /access to queue '(.*?)' in vhost/;
@@ -71,7 +73,11 @@ export class RabbitMqDialect extends PlainDialect {
     headers['reply-to'] = message.headers['reply-to']?.replace(REPLY_QUEUE, '');
     if (expiresAt !== undefined)
       headers['expiration'] = String(Math.max(Math.ceil(expiresAt - Date.now()), 0));
-    return isDelayed(message) ? delayedPlan(message, headers, queue) : { headers };
+    if (isDelayed(message)) return { ...delayedPlan(message, headers, queue), lease: DECLARATION_LEASE };
+    return {
+      headers,
+      lease: queue === undefined || this.existing.has(queue) ? undefined : DECLARATION_LEASE,
+    };
   }
 
   override subscribePlan({ source, selector, prefetch, inspecting }: SubscriptionRequest): SubscribePlan {

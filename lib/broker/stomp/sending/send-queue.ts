@@ -1,4 +1,5 @@
 import Denque from 'denque';
+import { type CancelTimer, systemClock } from '../../../common/clock.js';
 import { BrokerUnavailableError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
 import { formatAddress } from '../../../message/address.js';
@@ -26,7 +27,7 @@ export class SendQueue {
   readonly inFlight = new Set<PendingSend>();
   private count = 0;
   private bytes = 0;
-  private timer: NodeJS.Timeout | undefined;
+  private cancelTimer: CancelTimer | undefined;
   private onEmpty: (() => void) | undefined;
 
   constructor(
@@ -43,7 +44,7 @@ export class SendQueue {
     }
     this.count++;
     this.bytes += message.body.length;
-    this.timer ??= setTimeout(this.expire, this.timeout);
+    this.cancelTimer ??= systemClock.after(this.timeout, this.expire);
     const deadline = performance.now() + this.timeout;
     return new Promise((resolve, reject) => {
       const send = {
@@ -82,18 +83,18 @@ export class SendQueue {
     let timer: NodeJS.Timeout | undefined;
     if (this.count > 0) await new Promise<void>((done) => (timer = setTimeout((this.onEmpty = done), grace)));
     clearTimeout(timer);
-    clearTimeout(this.timer);
+    this.cancelTimer?.();
     this.rejectUntil(Infinity, 'the application shut down before the broker confirmed');
   }
 
   unavailable({ destination }: OutgoingMessage, cause: string): BrokerUnavailableError {
-    const where = `${formatAddress(destination)} on broker "${this.broker}"`;
+    const where = `"${formatAddress(destination)}" on broker "${this.broker}"`;
     return new BrokerUnavailableError(`Can't send to ${where}: ${cause}. ${this.trouble() ?? ''}`.trim());
   }
 
   private readonly expire = (): void => {
     const next = this.rejectUntil(performance.now(), `no confirmation came within ${this.timeout} ms`);
-    this.timer = next && setTimeout(this.expire, Math.max(next.deadline - performance.now(), 1));
+    this.cancelTimer = next && systemClock.after(next.deadline - performance.now(), this.expire);
   };
 
   /** Returns the oldest send that still has time. */

@@ -1,6 +1,7 @@
 import type { Connection } from '../connection/connection.js';
 import type { Dialect, SendPlan } from '../dialects/dialect.js';
 import { planSend } from './check-send.js';
+import { Lease } from './lease.js';
 import type { ProvenRoutes } from './proven-routes.js';
 import type { PendingSend, SendQueue } from './send-queue.js';
 
@@ -12,6 +13,9 @@ const IN_FLIGHT = { sends: 1000, bytes: 4 * 1024 * 1024 };
  * flight may or may not have arrived. So a message travels alone until its destination has accepted one.
  */
 export class SendSession {
+  readonly lease = new Lease(() => this.wake());
+  /** It ended the connection itself, with nothing in flight, because the lease was over. */
+  retired = false;
   /** The send in flight, if it is one that travels alone. */
   private alone: PendingSend | undefined;
   private bytes = 0;
@@ -22,7 +26,9 @@ export class SendSession {
     readonly dialect: Dialect,
     private readonly queue: SendQueue,
     private readonly proven: ProvenRoutes,
-  ) {}
+  ) {
+    void connection.ended.then(() => this.lease.cancel());
+  }
 
   /** Writes once the sends that are being made now are all in the queue. */
   wake(): void {
@@ -36,6 +42,7 @@ export class SendSession {
     const transacted = this.dialect.sendsInTransactions;
     // A second transaction could commit although the first had failed, and overtake it.
     if (!connection.isOpen || this.alone || (transacted && queue.inFlight.size > 0)) return;
+    if (this.lease.expired) return this.retire();
 
     const taken = this.take();
     if (transacted && taken.size > 1) {
@@ -52,6 +59,12 @@ export class SendSession {
     }
     connection.flush();
   };
+
+  /** What is in flight is confirmed first, so that nothing is sent twice or overtaken. */
+  private retire(): void {
+    this.retired = this.queue.inFlight.size === 0;
+    if (this.retired) void this.connection.disconnect();
+  }
 
   private take(): Map<PendingSend, SendPlan> {
     const { waiting, inFlight } = this.queue;
@@ -85,10 +98,11 @@ export class SendSession {
 
   private writeSend(
     { message }: PendingSend,
-    { headers, body, declare }: SendPlan,
+    { headers, body, declare, lease }: SendPlan,
     onReceipt?: () => void,
   ): void {
     const { connection } = this;
+    this.lease.limit(lease);
     if (declare !== undefined) {
       // The destination is declared at once, and the message is never delivered.
       connection.send('BEGIN', { transaction: 'declare' });
@@ -104,6 +118,6 @@ export class SendSession {
     this.bytes -= send.message.body.length;
     this.queue.inFlight.delete(send);
     this.queue.settle(send);
-    if (!this.queue.waiting.isEmpty()) this.wake();
+    if (!this.queue.waiting.isEmpty() || this.lease.expired) this.wake();
   }
 }
