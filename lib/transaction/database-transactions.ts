@@ -13,7 +13,7 @@ import type { Dispatch } from './outbox/handover.js';
 import { InFlight } from './outbox/in-flight.js';
 import { Outbox } from './outbox/outbox.js';
 import { OutboxReport } from './outbox/outbox-report.js';
-import { Recovery, type Sender } from './outbox/recovery.js';
+import { Recovery, type BrokerAccess } from './outbox/recovery.js';
 import { Relay } from './outbox/relay.js';
 import { Periodic } from './periodic.js';
 import type {
@@ -23,7 +23,7 @@ import type {
   TransactionsStatus,
 } from './transactions.js';
 
-export interface DatabaseTransactionsOptions extends Sender {
+export interface DatabaseTransactionsOptions extends BrokerAccess {
   readonly dataSource: DataSource;
   readonly settings: TransactionSettings;
   readonly logger: Record<'log' | 'warn' | 'error', (message: string) => void>;

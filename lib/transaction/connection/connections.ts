@@ -4,7 +4,7 @@ import { type Dialect, type Execute, executeOn, type Row } from '../sql/dialect.
 import { ignore, PATIENCE, unavailable, within } from './patience.js';
 import { Semaphore } from './semaphore.js';
 import { Session } from './session.js';
-import { Turnstile } from './turnstile.js';
+import { SingleConnection } from './single-connection.js';
 
 /** Connections that handlers' transactions leave to the application, and to our own short statements. */
 const SPARE = 2;
@@ -12,14 +12,14 @@ const SPARE = 2;
 /** Hands out the data source's connections. Every failure here is a `DatabaseUnavailableError`. */
 export class Connections {
   /** Only where there is a single connection. */
-  readonly turnstile: Turnstile | undefined;
+  readonly single: SingleConnection | undefined;
   private readonly transactions: Semaphore;
 
   constructor(
     readonly dialect: Dialect,
     private readonly createRunner: () => QueryRunner,
   ) {
-    if (dialect.family === 'sqlite') this.turnstile = new Turnstile(createRunner);
+    if (dialect.family === 'sqlite') this.single = new SingleConnection(createRunner);
     else if (dialect.poolSize < 2)
       throw new ConfigurationError(
         'The dataSource has a pool of one connection, which a handler would keep from everything else. ' +
@@ -51,14 +51,14 @@ export class Connections {
 
   /** A query that doesn't queue for a single connection, at the price of seeing what is uncommitted there. */
   async peek(sql: string): Promise<Row[]> {
-    const execute = this.turnstile ? executeOn(this.createRunner()) : this.execute;
+    const execute = this.single ? executeOn(this.createRunner()) : this.execute;
     return (await execute(sql).catch(rethrowUnavailable)).rows;
   }
 
   private async open(onRelease: () => void): Promise<Session> {
-    if (this.turnstile) await this.turnstile.hold();
+    if (this.single) await this.single.hold();
     const release = (): void => {
-      this.turnstile?.release();
+      this.single?.release();
       onRelease();
     };
     const runner = this.createRunner();

@@ -1,5 +1,5 @@
 import type { QueryRunner } from 'typeorm';
-import type { Turnstile } from '../connection/turnstile.js';
+import type { SingleConnection } from '../connection/single-connection.js';
 import type { IsolationLevel, Route } from './routed-runner.js';
 
 /** Leads the rest of the application to SQLite's one connection, whenever no handler has it. */
@@ -9,17 +9,17 @@ export class GuestRoute implements Route {
   /** `checkMayWait` throws if the caller is the very handler that it would wait for. */
   constructor(
     private readonly shared: QueryRunner,
-    private readonly turnstile: Turnstile,
+    private readonly single: SingleConnection,
     private readonly checkMayWait: () => void,
   ) {}
 
   get inTransaction(): boolean {
-    return !this.turnstile.held && this.shared.isTransactionActive;
+    return !this.single.held && this.shared.isTransactionActive;
   }
 
   async use<T>(action: (target: QueryRunner) => Promise<T>): Promise<T> {
     this.checkMayWait();
-    return this.turnstile.visit(() => action(this.shared));
+    return this.single.visit(() => action(this.shared));
   }
 
   async begin(_runner: QueryRunner, isolation: IsolationLevel): Promise<void> {
@@ -41,6 +41,6 @@ export class GuestRoute implements Route {
 
   /** Releasing makes sql.js save, which our own release does as well. */
   release(): Promise<void> {
-    return this.turnstile.held ? Promise.resolve() : this.turnstile.visit(() => this.shared.release());
+    return this.single.held ? Promise.resolve() : this.single.visit(() => this.shared.release());
   }
 }

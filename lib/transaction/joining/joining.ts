@@ -25,7 +25,7 @@ export class Joining {
   private constructor(readonly dataSource: DataSource) {
     this.createPlainRunner = dataSource.createQueryRunner.bind(dataSource);
     this.connections = new Connections(dialectOf(dataSource), () => this.createPlainRunner());
-    this.scopes = new TransactionScopes(this.connections.turnstile !== undefined);
+    this.scopes = new TransactionScopes(this.connections.single !== undefined);
     this.createRouted = routedRunners(dataSource, (manager, route) => {
       if (route instanceof HandlerRoute) this.scopes.attach(manager, () => route.transaction);
     });
@@ -74,7 +74,7 @@ export class Joining {
 
   /** Throws where waiting for a connection would never end. */
   readonly checkMayWait = (): void => {
-    const left = this.connections.turnstile && UnitOfWork.left();
+    const left = this.connections.single && UnitOfWork.left();
     if (left && this.transactions.get(left)?.open)
       throw new Error(
         `${left.endpoint} used the database outside its transaction, which holds SQLite's only connection. ` +
@@ -96,8 +96,8 @@ export class Joining {
   }
 
   private readonly unjoinedRunner: DataSource['createQueryRunner'] = (mode) => {
-    const { turnstile } = this.connections;
+    const { single } = this.connections;
     const runner = this.createPlainRunner(mode);
-    return turnstile ? this.createRouted(new GuestRoute(runner, turnstile, this.checkMayWait)) : runner;
+    return single ? this.createRouted(new GuestRoute(runner, single, this.checkMayWait)) : runner;
   };
 }

@@ -8,7 +8,7 @@ import type { InFlight } from './in-flight.js';
 import { type Outbox, PAGE, type Selection } from './outbox.js';
 import type { Entry, StoredMessage } from './stored-message.js';
 
-export interface Sender {
+export interface BrokerAccess {
   readonly send: (message: OutgoingMessage) => Promise<void>;
   readonly isUp: (broker: string) => boolean;
 }
@@ -31,7 +31,7 @@ export class Recovery {
     private readonly execute: Execute,
     private readonly outbox: Outbox,
     private readonly inFlight: InFlight,
-    private readonly sender: Sender,
+    private readonly brokers: BrokerAccess,
     private readonly onFailure: (entries: readonly Entry[], reason: string) => void,
   ) {}
 
@@ -39,7 +39,7 @@ export class Recovery {
   async pass(selection: Selection): Promise<number> {
     const pass: Pass = { eager: selection.eager, silent: new Set(), confirmed: 0 };
     const reachable = ({ summary: { broker } }: Entry): boolean =>
-      !pass.silent.has(broker) && this.sender.isUp(broker);
+      !pass.silent.has(broker) && this.brokers.isUp(broker);
     let entries: Entry[] = [];
     do {
       entries = this.stopped ? [] : await this.outbox.list(this.execute, selection, entries.at(-1));
@@ -59,7 +59,7 @@ export class Recovery {
     const send = async (stored: StoredMessage): Promise<void> => {
       const key = stored.transactionId + stored.ordinal;
       try {
-        await this.sender.send(stored.message);
+        await this.brokers.send(stored.message);
         unsent.delete(key);
         pass.confirmed++;
         this.inFlight.confirm([stored]);

@@ -8,7 +8,7 @@ const RECHECK = 20;
  * Shares SQLite's one connection. We hold it alone, and only between the application's transactions.
  * The rest of the time the application's statements, the guests, use it as TypeORM always does.
  */
-export class Turnstile {
+export class SingleConnection {
   held = false;
   private guestsInside = 0;
   private scheduled = false;
