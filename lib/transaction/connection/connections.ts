@@ -56,7 +56,11 @@ export class Connections {
   }
 
   private async open(onRelease: () => void): Promise<Session> {
-    if (this.single) await this.single.hold();
+    if (this.single)
+      await this.single.hold().catch((error: unknown) => {
+        onRelease();
+        throw error;
+      });
     const release = (): void => {
       this.single?.release();
       onRelease();

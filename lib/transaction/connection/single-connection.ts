@@ -1,8 +1,16 @@
 import Denque from 'denque';
 import type { QueryRunner } from 'typeorm';
+import { DatabaseUnavailableError } from '../../common/errors.js';
+import { PATIENCE } from './patience.js';
 
 /** How often to look whether a transaction that didn't pass through here has ended. */
 const RECHECK = 20;
+
+interface Holder {
+  readonly since: number;
+  readonly admit: () => void;
+  readonly refuse: (reason: Error) => void;
+}
 
 /**
  * Shares SQLite's one connection. We hold it alone, and only between the application's transactions.
@@ -12,20 +20,23 @@ export class SingleConnection {
   held = false;
   private guestsInside = 0;
   private scheduled = false;
+  private releasedAt = 0;
   private readonly guests = new Denque<() => void>();
-  private readonly holders = new Denque<() => void>();
+  private readonly holders = new Denque<Holder>();
 
   constructor(private readonly runner: () => QueryRunner) {}
 
+  /** Waits for other holders however long they take, but not for a transaction that may be the caller's own. */
   hold(): Promise<void> {
-    return new Promise((admit) => {
-      this.holders.push(admit);
+    return new Promise((admit, refuse) => {
+      this.holders.push({ since: performance.now(), admit, refuse });
       if (!this.admitHolder()) this.schedule();
     });
   }
 
   release(): void {
     this.held = false;
+    this.releasedAt = performance.now();
     this.schedule();
   }
 
@@ -52,6 +63,7 @@ export class SingleConnection {
   private admit(): void {
     this.scheduled = false;
     if (this.held) return;
+    this.refuseOverdue();
     const guest = this.guests.shift();
     if (guest) {
       this.guestsInside++;
@@ -65,7 +77,21 @@ export class SingleConnection {
     if (!wanted || this.runner().isTransactionActive) return false;
     this.held = true;
     // After an INSERT, TypeORM has yet to ask sql.js for the generated id.
-    setImmediate(this.holders.shift() as () => void);
+    setImmediate((this.holders.shift() as Holder).admit);
     return true;
+  }
+
+  private refuseOverdue(): void {
+    const cutoff = performance.now() - PATIENCE.connection;
+    if (this.releasedAt > cutoff || !this.runner().isTransactionActive) return;
+    while ((this.holders.peekFront()?.since ?? Infinity) <= cutoff)
+      this.holders
+        .shift()
+        ?.refuse(
+          new DatabaseUnavailableError(
+            `A transaction of the application has kept SQLite's only connection for ${PATIENCE.connection} ms. ` +
+              'If it awaits a delayed send, pass that send { manager }. Await anything else after the commit.',
+          ),
+        );
   }
 }

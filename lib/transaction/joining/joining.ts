@@ -25,7 +25,7 @@ export class Joining {
   private constructor(readonly dataSource: DataSource) {
     this.createPlainRunner = dataSource.createQueryRunner.bind(dataSource);
     this.connections = new Connections(dialectOf(dataSource), () => this.createPlainRunner());
-    this.scopes = new TransactionScopes(this.connections.single !== undefined);
+    this.scopes = new TransactionScopes(this.connections.single !== undefined, this.checkMayWait);
     this.createRouted = routedRunners(dataSource, (manager, route) => {
       if (route instanceof HandlerRoute) this.scopes.attach(manager, () => route.transaction);
     });

@@ -13,7 +13,11 @@ export class TransactionScopes {
   readonly rolledBack = new WeakSet<QueryRunner>();
   private readonly turns: Semaphore | undefined;
 
-  constructor(singleConnection: boolean) {
+  /** `checkMayWait` throws if the caller is the very handler that those ahead of it wait for. */
+  constructor(
+    singleConnection: boolean,
+    private readonly checkMayWait: () => void,
+  ) {
     if (singleConnection) this.turns = new Semaphore(1);
   }
 
@@ -34,6 +38,7 @@ export class TransactionScopes {
     call: unknown[],
     outer: HandlerTransaction | undefined,
   ): Promise<unknown> {
+    if (!outer) this.checkMayWait();
     const savepoints = outer?.open ? outer.savepoints : undefined;
     const scope = new Scope(savepoints ?? this);
     const noting =
