@@ -1,5 +1,6 @@
 import type { CanActivate, ModuleMetadata, Type } from '@nestjs/common';
 import { z } from 'zod';
+import { mustBe } from '../module/options/must-be.js';
 import { validate } from '../module/options/validate.js';
 
 type Guard = Type<CanActivate> | CanActivate;
@@ -25,7 +26,7 @@ function isGuard(value: unknown): boolean {
 }
 
 const PATH = /^[\w-][\w.-]*(\/[\w-][\w.-]*)*$/;
-const PATH_FAULT = 'must be a path such as "admin/messaging", with no parameters or wildcards';
+const PATH_FAULT = mustBe('a path with no parameters or wildcards, such as "admin/messaging"');
 
 const schema = z.strictObject({
   guard: z
@@ -40,7 +41,7 @@ const schema = z.strictObject({
     .transform((path) => path.trim().replace(/^\/|\/$/g, ''))
     .pipe(z.string().regex(PATH, PATH_FAULT))
     .default('message-driven'),
-  readOnly: z.boolean('must be true or false').default(false),
+  readOnly: z.boolean(mustBe('true or false')).default(false),
 });
 
 export function parseConsoleOptions(options: Partial<MessageDrivenConsoleOptions> = {}): ConsoleSettings {

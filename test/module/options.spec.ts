@@ -51,11 +51,16 @@ describe('the start stops, and names the fix,', () => {
     [{ destination: undefined }, /has no destination/],
     [{ destination: 'a,b' }, /"destination" is not valid/],
     [{ redeliveryAttemps: 1 }, /Did you mean "redeliveryAttempts"/],
-    [{ maxPoolSize: 0 }, /"maxPoolSize" must be a whole number from 1/],
-    [{ maxPoolSize: '' }, /whole number/],
-    [{ timeout: '5s' }, /number of milliseconds/],
-    [{ redeliveryInterval: [10, -1] }, /"redeliveryInterval.1" must be/],
-    [{ body: 'xml' }, /or a function/],
+    [{ maxPoolSize: 0 }, /"maxPoolSize" must be a whole number from 1 to 10000, not 0\./],
+    [{ maxPoolSize: '' }, /whole number.*, not ""/],
+    [{ timeout: '5s' }, /number of milliseconds from 1 up, not "5s"/],
+    [{ timeout: NaN }, /milliseconds.*, not NaN/],
+    [{ enabled: 'maybe' }, /true or false, not "maybe"/],
+    [{ orderKey: 'id' }, /a function, not "id"/],
+    [{ selector: ['a'] }, /a string, not a list/],
+    [{ globalEnhancers: ['guard'] }, /"filters", not "guard"/],
+    [{ redeliveryInterval: [10, -1] }, /"redeliveryInterval.1" must be.*milliseconds.*, not -1/],
+    [{ body: 'xml' }, /or a function, not "xml"/],
     [{ orderKey: async () => 'a' }, /can't be async/],
     [{ deadMessageDestination: '/queue/q' }, /would loop/],
     [{ deadMessageDestination: '/topic/dead' }, /Name a queue/],
@@ -77,6 +82,26 @@ describe('the start stops, and names the fix,', () => {
 
     await expectRefusal(start, message);
     await expect(start).rejects.toThrow(/^Endpoint "Bean"/);
+  });
+
+  const secretUrl = 'stomp://me:sesame@localhost';
+  it.each<object>([
+    { passcode: ['sesame'] },
+    { password: 'sesame' },
+    { url: { passcode: 'sesame' } },
+    { tls: 'sesame' },
+    { brokers: { other: secretUrl } },
+    { heartbeat: secretUrl },
+    { consume: 'me:sesame@localhost' },
+    { partition: secretUrl },
+    { defaults: { broker: secretUrl } },
+    { defaults: { deadMessageDestination: secretUrl } },
+    { endpoints: { Bean: { destination: secretUrl } } },
+  ])('but shows no password or URL of %j', async (options) => {
+    const start = startApplication({ url, ...options }, [bean('Bean', { destination: 'q' })]);
+
+    await expectRefusal(start, /./);
+    await expect(start).rejects.not.toThrow(/sesame|localhost/);
   });
 
   it('for two endpoints with one name', async () => {

@@ -8,12 +8,14 @@ import { LARGEST_POOL } from '../../container/message-driven-container.js';
 import { LARGEST_PREFETCH } from '../../container/window.js';
 import type { BodyFormat } from '../../message/decode-body.js';
 import { ENHANCER_KINDS, type EnhancerKind } from '../pipeline/nest-metadata.js';
+import { mustBe } from './must-be.js';
 import {
   callback,
   destination,
   either,
   flag,
   milliseconds,
+  name,
   namePart,
   options,
   text,
@@ -40,7 +42,7 @@ const redeliveryInterval = either<RedeliveryInterval>((value) => {
     : milliseconds(0);
 });
 
-const bodyNames = z.enum(['json', 'text', 'bytes'], 'must be "json", "text", "bytes" or a function');
+const bodyNames = z.enum(['json', 'text', 'bytes'], mustBe('"json", "text", "bytes" or a function'));
 const body = either<BodyFormat>((value) =>
   typeof value === 'string'
     ? text.toLowerCase().pipe(bodyNames)
@@ -69,12 +71,12 @@ const batch = options({
 
 const globalEnhancers = either<readonly EnhancerKind[]>((value) =>
   Array.isArray(value)
-    ? z.array(z.enum(ENHANCER_KINDS, 'must be "guards", "interceptors", "pipes" or "filters"'))
+    ? z.array(z.enum(ENHANCER_KINDS, mustBe('"guards", "interceptors", "pipes" or "filters"')))
     : flag.transform((on) => (on ? ENHANCER_KINDS : [])),
 );
 
 const shared = {
-  broker: text,
+  broker: name,
   subscription: namePart,
   broadcast: flag,
   selector: text,

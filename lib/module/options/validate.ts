@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { ConfigurationError } from '../../common/errors.js';
 
-/** Throws one error that lists every fault. It never quotes a value that it doesn't know, which may be a password. */
+/** Throws one error that lists every fault. A value may be a password, so only a schema's own error shows one. */
 export function validate<Output>(subject: string, schema: z.ZodType<Output>, value: unknown): Output {
   const result = schema.safeParse(value);
   if (result.success) return result.data;

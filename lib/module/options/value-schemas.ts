@@ -2,46 +2,50 @@ import { z } from 'zod';
 import { errorMessage } from '../../common/describe-error.js';
 import { suggestName } from '../../common/suggest-name.js';
 import { checkName, parseAddress } from '../../message/parse-address.js';
+import { mustBe } from './must-be.js';
 
 // Settings often come from environment variables, so text that spells a number or a boolean counts as one.
 const NUMERIC = /^\s*-?\d+(\.\d+)?(e\d+)?\s*$/i;
+const BROKER_URL = /:\/\/.*@|stomp[a-z+]*:\/\//is;
 
 export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
   const upTo = most === Number.MAX_SAFE_INTEGER ? ' up' : ` to ${most}`;
-  const error = `must be a whole number from ${least}${upTo}`;
+  const error = mustBe(`a whole number from ${least}${upTo}`);
   return z.preprocess(
     numberFromText,
-    z.number({ error }).refine((n) => Number.isInteger(n) && n >= least && n <= most, error),
+    z.number(error).refine((n) => Number.isInteger(n) && n >= least && n <= most, error),
   );
 }
 
 export function milliseconds(least: number = 1): z.ZodType<number> {
-  const error = `must be a number of milliseconds from ${least} up`;
-  return z.preprocess(
-    numberFromText,
-    z.number({ error }).min(least, error).max(Number.MAX_SAFE_INTEGER, error),
-  );
+  const error = mustBe(`a number of milliseconds from ${least} up`);
+  return z.preprocess(numberFromText, z.number(error).min(least, error).max(Number.MAX_SAFE_INTEGER, error));
 }
 
 export const flag: z.ZodType<boolean> = z.preprocess(
   (value) => (typeof value === 'string' ? (z.stringbool().safeParse(value.trim()).data ?? value) : value),
-  z.boolean({ error: 'must be true or false' }),
+  z.boolean(mustBe('true or false')),
 );
 
 export const text = z
-  .string({ error: ({ input }) => (input === undefined ? 'is missing. Set it' : 'must be a string') })
+  .string({
+    error: (issue) => (issue.input === undefined ? 'is missing. Set it' : mustBe('a string').error(issue)),
+  })
   .trim()
   .min(1, 'is empty. Set it, or leave it out');
 
-export const destination = parsed(text, parseAddress);
+/** Later errors quote a name, so a URL must get no further. */
+export const name = text.refine((value) => !BROKER_URL.test(value), 'must be a name, not a URL');
+
+export const destination = parsed(name, parseAddress);
 
 /** It becomes part of a queue's name. */
-export const namePart = parsed(text, (name) => checkName(name));
+export const namePart = parsed(name, (part) => checkName(part));
 
 /** Its result is used at once, so a promise would pass for a key or for `true`. */
 export function callback<Signature>(): z.ZodType<Signature> {
   return z
-    .custom<Signature>((value) => typeof value === 'function', 'must be a function')
+    .custom<Signature>((value) => typeof value === 'function', mustBe('a function'))
     .refine(
       (value) => Object.prototype.toString.call(value) !== '[object AsyncFunction]',
       "can't be async. Return the value itself",
