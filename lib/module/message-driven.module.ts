@@ -21,7 +21,8 @@ import { afterBootstrap, beforeDestroy } from './lifecycle.js';
 import type { MessageDrivenModuleOptions } from './options/module-options.js';
 import { parseModuleOptions } from './options/module-schema.js';
 import { resolveEndpoint } from './options/resolve-endpoint.js';
-import { Runtime, type RuntimeOverrides } from './runtime.js';
+import type { RuntimeOverrides } from './parts.js';
+import { Runtime } from './runtime.js';
 
 export const RUNTIME_OVERRIDES = 'nestjs-message-driven:overrides';
 

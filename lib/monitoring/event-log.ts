@@ -1,14 +1,17 @@
 import type { LoggerService } from '@nestjs/common';
 import { describeError } from '../common/describe-error.js';
-import type { ContainerEvents } from '../container/events.js';
+import type { EndpointScope } from '../container/endpoint-scope.js';
+import type { Endpoints } from '../container/endpoints.js';
+import type { ContainerEvents, EndpointState } from '../container/events.js';
 import { headerText } from '../message/copies.js';
 
 const BURST_LINES = 10;
 const BURST_PERIOD = 10_000;
 
 /** Writes one line for each change of state and each dead message. It never writes a body. */
-export function logEvents(events: ContainerEvents, logger: LoggerService): void {
+export function logEvents(events: ContainerEvents, endpoints: Endpoints, logger: LoggerService): void {
   const connectionStates = new Map<string, string>();
+  const endpointStates = new Map<string, EndpointState>();
   const warnSparingly = sparing((line) => void logger.warn(line));
 
   events.on('connection', ({ name, state, url, server, error }) => {
@@ -21,9 +24,11 @@ export function logEvents(events: ContainerEvents, logger: LoggerService): void 
 
   events.on('state', ({ endpoint, destination, state, problem }) => {
     const line = `Endpoint "${endpoint}" on "${destination}" is ${state}`;
+    const wasRunning = endpointStates.get(endpoint) === 'running';
+    endpointStates.set(endpoint, state);
     if (problem) logger.error(`${line}: ${problem}`);
-    else if (state === 'circuit-open')
-      logger.warn(`${line}: many messages failed in a row, so it waits before it tries one`);
+    else if (state === 'circuit-open' && wasRunning)
+      logger.warn(`${line}: ${whyOpen(endpoints.get(endpoint).scope)}`);
     else if (state !== 'starting') logger.log(line);
   });
 
@@ -49,6 +54,14 @@ export function logEvents(events: ContainerEvents, logger: LoggerService): void 
       () => `${endpoint ? `Endpoint "${endpoint}"` : 'Sending'}: ${headerText(message)}`,
     );
   });
+}
+
+/** Only as the circuit opens is the last error sure to be a handler's, and not a parser's. */
+function whyOpen({ settings: { circuitBreaker }, statistics: { lastError } }: EndpointScope): string {
+  return (
+    `${circuitBreaker?.failures} messages failed with no success since, so it waits ${circuitBreaker?.wait} ms ` +
+    `before it tries one. The last error was ${lastError?.type}: ${lastError?.message}`
+  );
 }
 
 function oneLine(error: unknown): string {

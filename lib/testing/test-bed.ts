@@ -2,7 +2,8 @@ import type { BrokerSettings } from '../broker/broker-settings.js';
 import type { Broker } from '../broker/broker.js';
 import { MemoryBroker } from '../broker/memory/memory-broker.js';
 import type { OutgoingMessage } from '../message/message.js';
-import type { RuntimeOverrides } from '../module/runtime.js';
+import { createBroker } from '../module/create-broker.js';
+import type { RuntimeOverrides } from '../module/parts.js';
 import { unpackDelay } from './delays.js';
 import { VirtualClock } from './virtual-clock.js';
 
@@ -24,6 +25,8 @@ export class TestBed implements RuntimeOverrides {
   }
 
   createBroker(settings: BrokerSettings): Broker {
+    // Never started. It is made so that a test refuses the settings that production would.
+    createBroker(settings);
     const broker = new WatchedBroker({ ...settings, url: 'memory://' }, this.clock, (message) => {
       this.traffic++;
       if (!this.fromOutside.has(message)) this.recorded.push(message);

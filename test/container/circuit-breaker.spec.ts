@@ -34,6 +34,9 @@ describeBrokers('the circuit breaker', ({ url }) => {
     });
     broken = false;
 
+    expect(application.lines.find((line) => line.includes('circuit-open'))).toMatch(
+      /5 messages .* 50 ms.*Error: the payment service is down$/,
+    );
     expect(health).toMatchObject({ status: 'up', endpoints: { Fragile: { circuit: 'open' } } });
     expect(await application.settled('Fragile', 60)).toMatchObject({ completed: 60, dead: 0 });
     expect(container.endpoint('Fragile')).toMatchObject({ state: 'running', circuit: 'closed' });

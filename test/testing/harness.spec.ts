@@ -278,6 +278,11 @@ describe('a mistake in a test', () => {
     await expect(harness.advance(NaN)).rejects.toThrow(RangeError);
   });
 
+  it.each([{ url: 'amqp://broker' }, { brokers: { legacy: { url: 'broker:61613' } } }, { tls: {} }])(
+    'is named for %j, which the real module would refuse',
+    (options) => expect(compile([], options)).rejects.toThrow("can't use its url"),
+  );
+
   it('is named if a handler never ends', async () => {
     const harness = await compile([orders({}, () => new Promise(() => {}))], { endpointReleaseTimeout: 0 });
     await module!.init();
