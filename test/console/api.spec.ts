@@ -10,6 +10,7 @@ import {
 import { REQUEST } from '@nestjs/core';
 import { hostname } from 'node:os';
 import { map } from 'rxjs';
+import { LIMITS } from '../../lib/common/limits.js';
 import { MessageDrivenConsoleModule } from '../../lib/console/index.js';
 import { until } from '../support/until.js';
 import { closeShops, COOKIE, endlessReplay, startShop } from './fixture.js';
@@ -199,6 +200,13 @@ describe.each(['express', 'fastify'] as const)('the console on %s', (platform) =
     expect(await database.applied()).toEqual([1, 3]);
     expect((await read('overview')).replays).toMatchObject([{ endpoint, replayed: 2 }]);
   });
+});
+
+it('says which bodies a page had no room for', async () => {
+  const { kill, read } = await startShop();
+  await kill(Buffer.alloc(LIMITS.deadPageBytes / 2), Buffer.alloc(LIMITS.deadPageBytes / 2), 'left out');
+  const { messages } = await read(`dead-messages?endpoint=${endpoint}`);
+  expect(messages.map(({ bodyOmitted }) => bodyOmitted)).toEqual([undefined, undefined, true]);
 });
 
 it('shows bodies exactly, and cuts long ones', async () => {

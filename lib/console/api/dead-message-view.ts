@@ -7,18 +7,17 @@ const LONGEST_BODY = 16 * 1024;
 const LONGEST_HEADER = 1024;
 const LONGEST_HEX = 2048;
 
-export function viewOf(message: DeadMessage): DeadMessageView {
-  const { id, reason, error, errorType, attempts, failedAt, destination } = message;
+export function viewOf({ body, raw, ...message }: DeadMessage): DeadMessageView {
   const headers = Object.fromEntries(
     Object.entries(message.headers).map(([name, value = '']) => [
       name,
       value.length > LONGEST_HEADER ? `${value.slice(0, LONGEST_HEADER)}…` : value,
     ]),
   );
-  return { id, reason, error, errorType, attempts, failedAt, destination, headers, body: bodyOf(message) };
+  return { ...message, headers, body: bodyOf(body, raw) };
 }
 
-function bodyOf({ body, raw }: DeadMessage): BodyView {
+function bodyOf(body: unknown, raw: Buffer): BodyView {
   const bytes = raw.length;
   const show = (format: BodyView['format'], text: string, cut = false): BodyView => ({
     format,

@@ -1,7 +1,7 @@
 // What the API answers. The page is compiled against these types too.
 import type { NamedBrokerStatus } from '../../broker/brokers.js';
 import type { EndpointStatus } from '../../container/endpoint-status.js';
-import type { DeadReason } from '../../message/copies.js';
+import type { DeadMessage } from '../../dead-messages/dead-message.js';
 import type { InDoubtTransaction, TransactionsStatus } from '../../transaction/transactions.js';
 
 export interface Instance {
@@ -48,15 +48,7 @@ export interface BodyView {
   readonly cut: boolean;
 }
 
-export interface DeadMessageView {
-  readonly id: string;
-  readonly reason: DeadReason;
-  readonly error: string;
-  readonly errorType: string;
-  readonly attempts: number;
-  readonly failedAt: Date;
-  readonly destination: string;
-  readonly headers: Readonly<Record<string, string>>;
+export interface DeadMessageView extends Omit<DeadMessage, 'body' | 'raw'> {
   readonly body: BodyView;
 }
 

@@ -8,13 +8,14 @@ import { Facts } from '../parts/blocks.js';
 export type DeadMessage = Json<DeadMessageView>;
 
 const FORMATS = { json: 'JSON', text: 'text', hex: 'bytes in hex' };
+const OMITTED = 'not shown, since the bodies before it fill this page';
 
 export function DeadMessageDetails(props: {
   message: DeadMessage;
   open: boolean;
   children: ComponentChildren;
 }): VNode {
-  const { id, reason, error, errorType, attempts, failedAt, headers, body } = props.message;
+  const { id, reason, error, errorType, attempts, failedAt, headers, body, bodyOmitted } = props.message;
   const [open, setOpen] = useState(props.open);
   return (
     <>
@@ -31,7 +32,7 @@ export function DeadMessageDetails(props: {
         <div class="columns contents">
           <div>
             <h3>
-              Body · {FORMATS[body.format]} · {size(body.bytes)}
+              Body · {bodyOmitted ? OMITTED : `${FORMATS[body.format]} · ${size(body.bytes)}`}
               {body.cut && <span class="warn"> · only its start is shown</span>}
             </h3>
             <pre tabIndex={0}>{body.text}</pre>
