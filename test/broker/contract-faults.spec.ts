@@ -63,7 +63,7 @@ describeBrokers(
         activemq: { long: 'x'.repeat(20_000) },
         artemis: { priority: '200' },
         rabbitmq: { timestamp: 'noon' },
-      }[server.family as string];
+      }[server.family as string] as Record<string, string> | undefined;
       const results = await Promise.allSettled(
         range(21).map((body) => broker.send(message(to, body, body === '10' ? { headers } : {}))),
       );

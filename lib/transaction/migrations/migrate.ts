@@ -35,7 +35,7 @@ export function migrate(connections: Connections, allowed: boolean): Promise<boo
 async function pending(runner: QueryRunner, dialect: Dialect): Promise<VersionedMigration[]> {
   const sql = `SELECT version FROM ${dialect.table('mdb_migrations')}`;
   const { rows } = (await runner.hasTable('mdb_migrations')) ? await executeOn(runner)(sql) : { rows: [] };
-  const applied = rows.map(({ version }) => Number(version));
+  const applied = rows.map((row) => Number(row.version));
   return messageDrivenMigrations
     .map((Migration) => new Migration())
     .filter(({ version }) => !applied.includes(version));

@@ -25,7 +25,9 @@ export class Peer {
     private readonly socket: Socket,
   ) {
     socket.setEncoding('utf8').on('data', (text: string) => {
-      const frames = (this.unread + text).split('\0');
+      // Only the new text is searched, or a large frame would take quadratic time.
+      const frames = text.split('\0');
+      frames[0] = this.unread + frames[0];
       this.unread = frames.pop()!;
       for (const frame of frames) this.read(frame.trimStart());
     });
