@@ -1,5 +1,6 @@
 // Builds the package twice: Nest 12 is ESM only, and Nest 11 under stock Jest can only load CommonJS.
 // It checks no types, so that an install from git is quick. `npm run typecheck` does.
+// That install runs it as `preprepare`: a `prepare` script would make npm warn everyone who installs the tarball.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';

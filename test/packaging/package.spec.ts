@@ -37,6 +37,11 @@ describe('the packed package', () => {
     expect(others).toEqual([]);
   });
 
+  it('has no script that npm would ask its users to approve', async () => {
+    const { scripts } = JSON.parse(await run(ROOT, 'tar', '-xzOf', tarball, 'package/package.json'));
+    expect(Object.keys(scripts).filter((name) => /^((pre|post)?install|prepare)$/.test(name))).toEqual([]);
+  });
+
   it('has a lockfile that names no registry', () => {
     expect(readFileSync(join(ROOT, 'package-lock.json'), 'utf8')).not.toMatch(/"resolved":/);
   });
