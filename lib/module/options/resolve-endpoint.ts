@@ -10,7 +10,7 @@ import { BATCH_DEFAULTS, decoratorSchema, ENDPOINT_DEFAULTS, type OptionLayer } 
 import type { ModuleSettings } from './module-schema.js';
 import { validate } from './validate.js';
 
-export interface EndpointDeclaration {
+interface EndpointDeclaration {
   /** Where it is declared, such as `OrderBean.onCancel`. It is the name unless the options give one. */
   readonly origin: string;
   readonly options: unknown;

@@ -10,7 +10,7 @@ import { parametersOf } from './parameters.js';
 import type { Stages } from './pipeline.js';
 import { enhancerSource, globalSources, moduleRefOf, type Source, sourceOf } from './source.js';
 
-export interface Plan {
+interface Plan {
   /** Undefined if the bean or an enhancer is request-scoped or transient. */
   readonly shared: Stages | undefined;
   /** Makes a request scope for this message, in which `REQUEST` is its context. */

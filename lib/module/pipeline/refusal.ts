@@ -9,7 +9,7 @@ const PASSING_STATUSES = [408, 429];
 const VALIDATION_ERRORS = ['ZodError', '$ZodError', 'ValidationError', 'ValiError'];
 
 /** A verdict on the message itself, which no redelivery would change. It keeps the name of its cause. */
-export class RefusalError extends NonRetryableError {
+class RefusalError extends NonRetryableError {
   override readonly name: string;
 
   constructor(cause: unknown) {

@@ -17,7 +17,7 @@ export interface Place {
 }
 
 /** What can be told of a message without reading its payload. */
-export interface Summary {
+interface Summary {
   readonly id: string;
   readonly broker: string;
   readonly destination: string;

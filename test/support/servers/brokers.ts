@@ -4,7 +4,7 @@ import { type Address, NO_ADDRESS } from './recipe.js';
 import { type Controls, ServerProcess } from './server-process.js';
 import { sharedAddress } from './shared-addresses.js';
 
-export type BrokerFamily = 'memory' | 'activemq' | 'artemis' | 'rabbitmq';
+type BrokerFamily = 'memory' | 'activemq' | 'artemis' | 'rabbitmq';
 
 export interface BrokerServer extends Address {
   name: BrokerName;

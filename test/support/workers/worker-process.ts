@@ -14,7 +14,7 @@ export interface WorkerSettings {
   sabotage?: Sabotage;
 }
 
-export type Exit = NodeJS.Signals | number;
+type Exit = NodeJS.Signals | number;
 
 const LOG_LIMIT = 200_000;
 const running = new Set<WorkerProcess>();
