@@ -48,7 +48,8 @@ export interface BodyView {
   readonly cut: boolean;
 }
 
-export interface DeadMessageView extends Omit<DeadMessage, 'body' | 'raw'> {
+export interface DeadMessageView extends Omit<DeadMessage, 'headers' | 'body' | 'raw'> {
+  readonly headers: Readonly<Record<string, string>>;
   readonly body: BodyView;
 }
 
