@@ -1,6 +1,7 @@
 import { Catch, type ExceptionFilter, type Type, UseFilters } from '@nestjs/common';
 import { MetadataScanner, type ModulesContainer } from '@nestjs/core';
 import { isObservable, Observable } from 'rxjs';
+import { UnitNote } from '../transaction/unit-note.js';
 import { UnitOfWork } from '../transaction/unit-of-work.js';
 
 // Nest turns a controller's error into `{ status: 'error', message: 'Internal server error' }`, and into a success if
@@ -16,7 +17,7 @@ export interface Testimony {
 
 type Method = (this: unknown, ...parameters: unknown[]) => unknown;
 
-const testimonies = new WeakMap<UnitOfWork, Testimony>();
+const testimonies = new UnitNote<Testimony>();
 const witnessed = new WeakSet<object>();
 
 /** Call it in a handler, before Nest's pipeline. The calls within one unit of work never overlap. */
@@ -29,7 +30,7 @@ export function beginTestimony(): Testimony {
 /** Nest asks `error instanceof Type` to choose a filter. This type looks at each error, and matches none. */
 class EveryError {
   static [Symbol.hasInstance](error: unknown): boolean {
-    const testimony = testimonies.get(UnitOfWork.current() as UnitOfWork);
+    const testimony = testimonies.get(UnitOfWork.current());
     if (testimony) testimony.failure ??= { error };
     return false;
   }

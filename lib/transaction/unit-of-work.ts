@@ -19,6 +19,8 @@ export class UnitOfWork {
   createManager: (() => EntityManager) | undefined;
   /** Set by the database's log while the transaction can no longer commit, though no one has thrown. */
   doom: Error | undefined;
+  /** Read and written through a `UnitNote`. */
+  notes: Map<object, unknown> | undefined;
   private ownManager: EntityManager | undefined;
   private waiters: (() => void)[] | undefined;
 

@@ -1,6 +1,7 @@
 import type { DataSource, QueryRunner } from 'typeorm';
 import { Connections } from '../connection/connections.js';
 import { dialectOf } from '../sql/dialects.js';
+import { UnitNote } from '../unit-note.js';
 import { UnitOfWork } from '../unit-of-work.js';
 import { GuestRoute } from './guest-route.js';
 import { HandlerRoute } from './handler-route.js';
@@ -15,7 +16,7 @@ const joinings = new WeakMap<DataSource, Joining>();
 export class Joining {
   readonly connections: Connections;
   readonly scopes: TransactionScopes;
-  private readonly transactions = new WeakMap<UnitOfWork, HandlerTransaction>();
+  private readonly transactions = new UnitNote<HandlerTransaction>();
   private readonly createPlainRunner: DataSource['createQueryRunner'];
   private readonly createRouted: (route: Route) => RoutedRunner;
   private restorers: (() => void)[] = [];
@@ -83,8 +84,7 @@ export class Joining {
   };
 
   private ambient(): HandlerTransaction | undefined {
-    const unit = UnitOfWork.current();
-    const transaction = unit && this.transactions.get(unit);
+    const transaction = this.transactions.get(UnitOfWork.current());
     return transaction?.committed ? undefined : transaction;
   }
 

@@ -23,6 +23,8 @@ export interface Measured {
 
 /** Covers one heart-beat of every connection. */
 const IDLE_TIME = 10_000;
+/** Node and the JVM go on compiling for this many rounds. Tuning counts towards them. */
+const WARM_UPS = 3;
 
 export async function runRow(row: Row, servers: Servers, options: RunOptions): Promise<Measured[]> {
   const { quick, profile } = options;
@@ -39,8 +41,10 @@ export async function runRow(row: Row, servers: Servers, options: RunOptions): P
     for (const entrant of entrants) await entrant.open(servers);
     const measured = new Map<Entrant, Measured>();
     for (const entrant of entrants) {
-      if (!row.once && !quick) await run(entrant);
-      const tuned = await tune(entrant, row.contenders[entrant.name].tune ?? [], run);
+      const candidates = row.contenders[entrant.name].tune ?? [];
+      const warmUps = row.once || quick ? 0 : Math.max(WARM_UPS - candidates.length, 1);
+      for (let round = 0; round < warmUps; round++) await run(entrant);
+      const tuned = await tune(entrant, candidates, run);
       measured.set(entrant, {
         name: entrant.name,
         isPeer: entrant.settings.program !== 'ours',

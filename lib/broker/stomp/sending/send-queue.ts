@@ -24,7 +24,7 @@ export class SendQueue {
   /** Not yet written to the present connection. */
   readonly waiting = new Denque<PendingSend>();
   /** Written and not confirmed. One that has timed out stays, so a stalled connection is given no more. */
-  readonly inFlight = new Set<PendingSend>();
+  readonly inFlight = new Denque<PendingSend>();
   private count = 0;
   private bytes = 0;
   private cancelTimer: CancelTimer | undefined;
@@ -61,6 +61,14 @@ export class SendQueue {
     });
   }
 
+  confirm(send: PendingSend): void {
+    // Receipts come in order, or nearly so.
+    let place = 0;
+    while (place < this.inFlight.length && this.inFlight.peekAt(place) !== send) place++;
+    this.inFlight.removeOne(place);
+    this.settle(send);
+  }
+
   settle(send: PendingSend, error?: Error): void {
     if (send.settled) return;
     send.settled = true;
@@ -72,7 +80,7 @@ export class SendQueue {
 
   /** Puts what was in flight back at the front, and returns it. */
   recall(): PendingSend[] {
-    const recalled = [...this.inFlight];
+    const recalled = this.inFlight.toArray();
     this.inFlight.clear();
     for (const send of recalled.toReversed()) this.waiting.unshift(send);
     return recalled;
@@ -103,7 +111,7 @@ export class SendQueue {
       if (!send.settled && send.deadline <= time) this.settle(send, this.unavailable(send.message, cause));
       return !send.settled;
     };
-    for (const send of this.inFlight) if (outlives(send)) return send;
+    for (const send of this.inFlight.toArray()) if (outlives(send)) return send;
     for (let send; (send = this.waiting.peekFront()); this.waiting.shift()) if (outlives(send)) return send;
     return undefined;
   }

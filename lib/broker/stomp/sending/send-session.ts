@@ -41,7 +41,7 @@ export class SendSession {
     const { connection, queue } = this;
     const transacted = this.dialect.sendsInTransactions;
     // A second transaction could commit although the first had failed, and overtake it.
-    if (!connection.isOpen || this.alone || (transacted && queue.inFlight.size > 0)) return;
+    if (!connection.isOpen || this.alone || (transacted && queue.inFlight.length > 0)) return;
     if (this.lease.expired) return this.retire();
 
     const taken = this.take();
@@ -62,24 +62,24 @@ export class SendSession {
 
   /** What is in flight is confirmed first, so that nothing is sent twice or overtaken. */
   private retire(): void {
-    this.retired = this.queue.inFlight.size === 0;
+    this.retired = this.queue.inFlight.length === 0;
     if (this.retired) void this.connection.disconnect();
   }
 
   private take(): Map<PendingSend, SendPlan> {
     const { waiting, inFlight } = this.queue;
     const taken = new Map<PendingSend, SendPlan>();
-    while (!this.alone && inFlight.size < IN_FLIGHT.sends && this.bytes < IN_FLIGHT.bytes) {
+    while (!this.alone && inFlight.length < IN_FLIGHT.sends && this.bytes < IN_FLIGHT.bytes) {
       const send = waiting.peekFront();
       if (!send) break;
       const plan = this.plan(send);
       if (plan) {
         if (send.suspect || !this.proven.has(send.message)) {
-          if (inFlight.size > 0) break;
+          if (inFlight.length > 0) break;
           this.alone = send;
         }
         taken.set(send, plan);
-        inFlight.add(send);
+        inFlight.push(send);
         this.bytes += send.message.body.length;
       }
       waiting.shift();
@@ -116,8 +116,7 @@ export class SendSession {
     if (send === this.alone) this.proven.add(send.message);
     this.alone = undefined;
     this.bytes -= send.message.body.length;
-    this.queue.inFlight.delete(send);
-    this.queue.settle(send);
+    this.queue.confirm(send);
     if (!this.queue.waiting.isEmpty() || this.lease.expired) this.wake();
   }
 }

@@ -1,3 +1,4 @@
+import type Denque from 'denque';
 import { LONGEST_TIMER } from '../../../common/clock.js';
 import type { Connection } from '../connection/connection.js';
 import type { PendingSend } from './send-queue.js';
@@ -17,7 +18,7 @@ export class StallWatch {
   private forgetAt = Infinity;
 
   constructor(
-    private readonly inFlight: ReadonlySet<PendingSend>,
+    private readonly inFlight: Denque<PendingSend>,
     private readonly timeout: number,
   ) {}
 
@@ -25,7 +26,7 @@ export class StallWatch {
     let watched: PendingSend | undefined;
     let looks = 0;
     const look = (): void => {
-      const [oldest] = this.inFlight;
+      const oldest = this.inFlight.peekFront();
       if (!oldest || oldest !== watched) {
         [watched, looks] = [oldest, 0];
         if (performance.now() >= this.forgetAt) this.patience = 1;
