@@ -17,6 +17,7 @@ import {
 import { CircuitBreaker } from './failure/circuit-breaker.js';
 import { DatabaseOutage } from './failure/database-outage.js';
 import { feedSettings, moveToQueue } from './feed.js';
+import { Narrowing } from './narrowing.js';
 import { Statistics } from './statistics.js';
 import { prefetchFor } from './window.js';
 
@@ -31,6 +32,7 @@ export class Endpoint implements EndpointParts {
   intent: EndpointParts['intent'] = 'none';
   consumer: Consumer | undefined;
   feed: Endpoint | undefined;
+  private readonly narrowing: Narrowing;
   private announced: Condition = { state: 'starting' };
   private onSettled: (() => void)[] = [];
 
@@ -45,6 +47,7 @@ export class Endpoint implements EndpointParts {
     this.outage = new DatabaseOutage(this.scope.log, this.update);
     this.breaker = new CircuitBreaker(settings.circuitBreaker, container.clock, this.update);
     this.worker = new Worker(this.scope, this.outage, this.breaker, this.update);
+    this.narrowing = new Narrowing(this.scope, this.worker.schedule, this.update);
   }
 
   /** Whether it has work that would go on with no further message, and no time passing. */
@@ -81,7 +84,7 @@ export class Endpoint implements EndpointParts {
 
   readonly update = (): void => {
     const { schedule } = this.worker;
-    if (this.intent === 'stop') [this.outage, this.breaker].forEach((part) => part.stop());
+    if (this.intent === 'stop') [this.outage, this.breaker, this.narrowing].forEach((part) => part.stop());
     if (this.wantedPrefetch() > 0 && !this.consumer) this.subscribe();
 
     const { consumer } = this;
@@ -122,7 +125,7 @@ export class Endpoint implements EndpointParts {
     const { settings, brokers } = this.scope;
     const wanted = settings.enabled && this.intent === 'run' && brokers.get(settings.broker).traits;
     if (!wanted || this.outage.lasting) return 0;
-    const prefetch = prefetchFor(settings, this.worker.schedule.pool.size);
+    const prefetch = Math.min(prefetchFor(settings, this.worker.schedule.pool.size), this.narrowing.widest);
     return this.breaker.keepsWindow ? prefetch : Math.min(prefetch, HANDLERS_WHILE[this.breaker.state]);
   }
 
@@ -130,12 +133,14 @@ export class Endpoint implements EndpointParts {
   private serves({ prefetch, closed }: Consumer): boolean {
     const wanted = this.wantedPrefetch();
     if (closed || wanted <= 1 || prefetch === 1) return !closed && prefetch === wanted;
-    return prefetch * 8 >= wanted;
+    const enough = Math.max(wanted / 8, Math.min(wanted, this.worker.schedule.pool.size));
+    return prefetch >= enough && prefetch <= this.narrowing.widest;
   }
 
   private subscribe(): void {
     const { scope, worker, outage, update } = this;
     this.consumer = new Consumer(scope, this.wantedPrefetch(), worker.schedule, outage, update);
+    this.narrowing.watch(this.consumer.prefetch);
     if (this.feed || this.owner || !needsFeed(scope)) return;
     this.feed = new Endpoint(scope, feedSettings(scope.settings), moveToQueue, this);
     void this.feed.want('run');

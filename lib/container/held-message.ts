@@ -33,6 +33,7 @@ export class HeldMessage implements LoggedMessage {
     readonly source: string,
     readonly window: Window,
     private readonly settings: EndpointSettings,
+    readonly arrivedAt: number,
   ) {
     const { headers } = delivery;
     this.parked = headers[HEADER.failures] !== undefined && headers[HEADER.endpoint] === settings.name;

@@ -8,6 +8,7 @@ import type { EndpointSettings } from './endpoint-settings.js';
 import type { DatabaseOutage } from './failure/database-outage.js';
 import type { Verdict } from './failure/verdict.js';
 import { HeldMessage } from './held-message.js';
+import { ackDeadline } from './narrowing.js';
 import { Job } from './scheduling/job.js';
 import type { Window } from './window.js';
 
@@ -31,10 +32,9 @@ export class Intake {
     private readonly outage: DatabaseOutage,
     private readonly onJob: (job: Job) => void,
   ) {
-    const { settings, clock, brokers } = scope;
-    const longestHold = (brokers.get(settings.broker).traits?.ackDeadline ?? Infinity) / 2;
+    const { settings, clock } = scope;
     this.source = sourceInLog(settings);
-    this.collector = settings.batch && new Collector(settings.batch, clock, longestHold, onJob);
+    this.collector = settings.batch && new Collector(settings.batch, clock, ackDeadline(scope) / 2, onJob);
   }
 
   get busy(): boolean {
@@ -52,13 +52,13 @@ export class Intake {
   receive(delivery: Delivery): void {
     if (!this.window.open) return;
     if (delivery.headers[HEADER.marker] !== undefined) return delivery.ack();
-    const { settings, statistics } = this.scope;
+    const { settings, statistics, clock } = this.scope;
     statistics.counts.received++;
     const opaque = delivery.opaque && settings.body === undefined;
     if (opaque && delivery.abandon()) return this.reportAbandoned(delivery);
     if (opaque && delivery.irreplaceable) return this.strand(delivery);
 
-    const message = new HeldMessage(delivery, this.source, this.window, settings);
+    const message = new HeldMessage(delivery, this.source, this.window, settings, clock.now());
     const verdict: Verdict | undefined = opaque
       ? { reason: 'undecodable', error: new TypeError(`${OPAQUE}. ${OPAQUE_FIX}`) }
       : message.read();

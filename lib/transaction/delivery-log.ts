@@ -1,3 +1,4 @@
+import { DatabaseUnavailableError } from '../common/errors.js';
 import type { OutgoingMessage } from '../message/message.js';
 import type { UnitOfWork } from './unit-of-work.js';
 
@@ -35,6 +36,9 @@ export interface DeliveryLog {
   /** Resolves if the log can be written to. */
   probe(): Promise<void>;
 }
+
+/** A claim got no answer in time. Unless the database is out, another transaction is running the message. */
+export class ClaimHeldError extends DatabaseUnavailableError {}
 
 export interface LoggedMessage {
   /** The queue or subscription that it came from. */

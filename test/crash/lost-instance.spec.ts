@@ -33,7 +33,8 @@ describeWorkers('an instance that never comes back', (rig) => {
     await frozen.waitFor(() => frozen.reports('handled').length === 2);
     frozen.signal('SIGSTOP');
 
-    const heir = await orders.worker();
+    // The two that are claimed must not keep its two slots, nor spend their only attempt.
+    const heir = await orders.worker({ endpoint: { maxPoolSize: 2, redeliveryAttempts: 0 } });
     await heir.waitFor(async () => (await rig.ledger.count()) === numbers.length - 2);
     await frozen.end('SIGKILL');
     await orders.finish(heir, numbers.length);

@@ -2,6 +2,7 @@ import { backoff } from '../../common/backoff.js';
 import { errorMessage } from '../../common/describe-error.js';
 import { BrokerUnavailableError, DatabaseUnavailableError } from '../../common/errors.js';
 import { formatAddress } from '../../message/address.js';
+import { ClaimHeldError } from '../../transaction/delivery-log.js';
 import type { Attempt } from '../delivery/attempt.js';
 import { InterruptedError } from '../delivery/confirm.js';
 import type { EndpointScope } from '../endpoint-scope.js';
@@ -43,13 +44,12 @@ export class FailureHandler {
   async handle(attempt: Attempt, error: unknown): Promise<void> {
     const { jobs, messages, currentJob, currentMessage } = attempt;
     const { brokers, statistics } = this.scope;
+    if (error instanceof ClaimHeldError) return this.waitForHolder(attempt);
     if (error instanceof DatabaseUnavailableError && jobs.every((job) => ++job.outages <= FREE_OUTAGES)) {
       void this.outage.report();
       return this.schedule.runAgain(jobs);
     }
-    // The process has survived these starts.
-    const started = messages.filter(({ remembered }) => remembered);
-    if (started.length > 0) await this.record(started);
+    await this.recordSurvival(messages);
 
     if (error instanceof InterruptedError) return this.schedule.runAgain(jobs);
     statistics.failed(error);
@@ -89,6 +89,25 @@ export class FailureHandler {
       this.schedule.runLater(job, backoff(count, 1000, 60_000));
       this.onChange();
     }
+  }
+
+  /** The holder may be slow or frozen, for any time. Waiting for it costs neither a slot nor an attempt. */
+  private async waitForHolder({ jobs, messages }: Attempt): Promise<void> {
+    const { events, settings } = this.scope;
+    void this.outage.report();
+    await this.recordSurvival(messages);
+    const message = `message ${messages[0]?.id} waits, as another transaction holds its claim or the database is slow. Look for a frozen instance.`;
+    events.emit('warning', { endpoint: settings.name, message });
+    for (const job of jobs) {
+      job.company = 1;
+      this.schedule.runLater(job, backoff(++job.contests, 1000, 30_000));
+    }
+  }
+
+  /** The process has survived these starts. */
+  private async recordSurvival(messages: readonly HeldMessage[]): Promise<void> {
+    const started = messages.filter(({ remembered }) => remembered);
+    if (started.length > 0) await this.record(started);
   }
 
   private async blame(job: Job, error: unknown, culprit: HeldMessage | undefined): Promise<void> {

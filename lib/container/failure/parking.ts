@@ -1,4 +1,5 @@
 import type { EndpointScope } from '../endpoint-scope.js';
+import { ackDeadline } from '../narrowing.js';
 import type { Job } from '../scheduling/job.js';
 
 /** A shorter wait costs less in the window than a trip through the log would. */
@@ -14,8 +15,7 @@ export function canRequeue({ settings, brokers, parking }: EndpointScope, job: J
 /** Whether the job should wait outside the process, where it holds up no other message. */
 export function shouldPark(scope: EndpointScope, job: Job, wait: number, sleeping: number): boolean {
   if (!canRequeue(scope, job)) return false;
-  const [{ window }] = job.messages;
+  const [{ window, arrivedAt }] = job.messages;
   if (scope.log.durable) return wait >= SHORTEST_PARKED_WAIT || sleeping >= window.prefetch / 4;
-  const ackDeadline = scope.brokers.get(scope.settings.broker).traits?.ackDeadline ?? Infinity;
-  return job.slept + wait > ackDeadline / 2;
+  return scope.clock.now() - arrivedAt + wait > ackDeadline(scope) / 2;
 }

@@ -29,8 +29,8 @@ export class Job {
   company: number;
   /** How often it met a database failure that was not counted as an attempt. */
   outages = 0;
-  /** How long it has waited for redeliveries in all. */
-  slept = 0;
+  /** How often it found a claim held by another transaction. */
+  contests = 0;
   /** If set, it is only waiting to be dead-lettered. */
   verdict: Verdict | undefined;
 

@@ -35,6 +35,11 @@ export class Lanes {
     return [...parts.filter(({ blockedIn }) => blockedIn === 0), ...released];
   }
 
+  /** The oldest job that waits in each lane. */
+  seconds(): Job[] {
+    return [...this.lanes.values()].flatMap((lane) => lane.peekAt(1) ?? []);
+  }
+
   /** Forgets all but the active jobs, which still hold back what comes later with their keys. */
   keepOnlyActive(): void {
     for (const [key, lane] of this.lanes) {

@@ -33,6 +33,12 @@ export class Schedule {
     return this.asleep.size;
   }
 
+  /** When the oldest message arrived that waits behind its key or for its redelivery. */
+  get waitingSince(): number {
+    const jobs = [...this.asleep.keys(), ...this.lanes.seconds()];
+    return jobs.reduce((since, { messages }) => Math.min(since, messages[0].arrivedAt), Infinity);
+  }
+
   add(job: Job): void {
     if (this.lanes.join(job)) this.pool.add(job);
   }
@@ -54,7 +60,6 @@ export class Schedule {
       this.asleep.delete(job);
       this.pool.addFirst([job]);
     };
-    job.slept += wait;
     this.putAside([job], () => this.asleep.set(job, this.scope.clock.after(wait, wake)));
   }
 

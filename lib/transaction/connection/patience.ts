@@ -4,15 +4,17 @@ import { DatabaseUnavailableError } from '../../common/errors.js';
 /** How long the database may take, in milliseconds, before it counts as unavailable. */
 export const PATIENCE = {
   connection: 10_000,
-  /** For our own statements. A claim waits this long for another instance that runs the same message. */
+  /** For our own statements. */
   statement: 60_000,
+  /** A claim waits for a transaction that runs the same message. Each row of it gets a millisecond more. */
+  claim: 5000,
   rollback: 5000,
   status: 3000,
 };
 
 export function within<T>(milliseconds: number, awaited: string, promise: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(overdue(awaited, milliseconds)), milliseconds);
+    const timer = setTimeout(() => reject(new OverdueError(awaited, milliseconds)), milliseconds);
     promise.then(
       (result) => (clearTimeout(timer), resolve(result)),
       (error: Error) => (clearTimeout(timer), reject(error)),
@@ -20,8 +22,10 @@ export function within<T>(milliseconds: number, awaited: string, promise: Promis
   });
 }
 
-export function overdue(awaited: string, milliseconds: number): Error {
-  return new Error(`No ${awaited} within ${milliseconds} ms`);
+export class OverdueError extends Error {
+  constructor(awaited: string, milliseconds: number) {
+    super(`No ${awaited} within ${milliseconds} ms`);
+  }
 }
 
 export function unavailable(error: unknown): DatabaseUnavailableError {

@@ -1,7 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import type { QueryRunner } from 'typeorm';
 import { type Dialect, type Execute, executeOn } from '../sql/dialect.js';
-import { ignore, overdue, PATIENCE, within } from './patience.js';
+import { ignore, OverdueError, PATIENCE, within } from './patience.js';
 
 /** The first error of each driver's connection, which may have come between two statements. */
 const lastWords = new WeakMap<object, { error?: unknown }>();
@@ -38,7 +38,7 @@ export class Session {
   own<T>(statement: Promise<T>, patience = PATIENCE.statement): Promise<T> {
     return this.watch(
       statement,
-      setTimeout(() => this.interrupt(overdue('answer', patience)), patience),
+      setTimeout(() => this.interrupt(new OverdueError('answer', patience)), patience),
     );
   }
 

@@ -1,6 +1,7 @@
 import { DatabaseUnavailableError } from '../../common/errors.js';
-import { unavailable } from '../connection/patience.js';
+import { OverdueError, unavailable } from '../connection/patience.js';
 import type { Session } from '../connection/session.js';
+import { ClaimHeldError } from '../delivery-log.js';
 import type { Dialect } from '../sql/dialect.js';
 import type { UnitOfWork } from '../unit-of-work.js';
 import { announce, isObserved, markTransaction, rollBack } from './boundaries.js';
@@ -52,12 +53,12 @@ export class HandlerTransaction {
   }
 
   /** Begins with `first`, and resolves to the number of rows that it affected. */
-  async begin(first: string | undefined): Promise<number> {
+  async begin(first: string | undefined, patience: number): Promise<number> {
     const { runner } = this.session;
     this.checkWanted();
     if (this.observed) await announce(runner, 'BeforeTransactionStart');
     markTransaction(runner, true);
-    const affected = await this.ours(this.session.own(this.dialect.begin(runner, first)));
+    const affected = await this.ours(this.session.own(this.dialect.begin(runner, first), patience));
     if (this.observed) await announce(runner, 'AfterTransactionStart');
     return affected;
   }
@@ -77,6 +78,8 @@ export class HandlerTransaction {
   ours<T>(statements: Promise<T>): Promise<T> {
     return statements.catch((error: unknown) => {
       if (this.phase !== 'committing') this.checkWanted();
+      if (this.phase === 'beginning' && error instanceof OverdueError)
+        throw new ClaimHeldError(error.message);
       const kind = this.phase === 'beginning' ? 'other' : this.dialect.classify(error);
       if (kind === 'doomed' || kind === 'refused') this.mayHaveCommitted = false;
       if (kind === 'doomed') throw this.statements.doomedBy(this.statements.failures.last ?? error);

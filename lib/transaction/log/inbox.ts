@@ -1,3 +1,4 @@
+import { PATIENCE } from '../connection/patience.js';
 import type { Claim, LoggedMessage } from '../delivery-log.js';
 import type { HandlerTransaction } from '../joining/handler-transaction.js';
 import { chunks } from '../sql/chunks.js';
@@ -43,7 +44,7 @@ export class Inbox {
     const sorted = [...firsts.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
 
     const [first, ...more] = [...chunks(sorted, ROWS)].map((chunk) => this.insert(id, chunk));
-    let inserted = await transaction.begin(first);
+    let inserted = await transaction.begin(first, PATIENCE.claim + sorted.length);
     for (const sql of more) inserted += (await execute(sql)).affected;
     if (inserted === claimants.length) return { claims: claimants.map(() => 'claimed'), earlier: [] };
 

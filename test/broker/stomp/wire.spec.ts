@@ -100,12 +100,12 @@ describe('frames', () => {
     expect(read(Buffer.from(`MESSAGE\n${rest}\0`), [100]).map(({ body }) => body.length)).toEqual([length]);
   });
 
-  it('keep a NUL in a text, from a broker that ends each with a line feed', () => {
+  it('keep a NUL and a line feed in a text, if no frame follows them', () => {
     const bodies: string[] = [];
     const reader = new FrameReader(({ body }) => bodies.push(String(body)));
     reader.endsInNewline = true;
-    for (const byte of Buffer.from('MESSAGE\n\na\0b\0\0\nMESSAGE\n\n\0\n')) reader.push(Buffer.of(byte));
-    expect(bodies).toEqual(['a\0b\0', '']);
+    reader.push(Buffer.from('MESSAGE\n\na\0\nMESS\0\n\0\n\nRECEIPT\n\n\0\nMESS'));
+    expect(bodies).toEqual(['a\0\nMESS\0\n', '']);
   });
 
   it('are refused once they are endless', () => {

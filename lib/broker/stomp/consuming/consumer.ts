@@ -11,8 +11,6 @@ import { type DeliveryOwner, StompDelivery } from './stomp-delivery.js';
 const MOST_HELD_BYTES = 8 * 1024 * 1024;
 /** Heart-beats find a dead broker sooner. This is for one with a window of acknowledgements to work off. */
 const SETTLE_TIMEOUT = 300_000;
-/** They don't all wait for the end of the turn, so that the broker works while we do. */
-const ACKS_PER_WRITE = 32;
 
 /**
  * A subscription's life on one connection. Each message is acknowledged by itself: with cumulative
@@ -27,7 +25,6 @@ export class Consumer implements DeliveryOwner, Window {
   /** Arrived, and not yet handed to the listener. */
   private readonly held = new Denque<StompDelivery>();
   private heldBytes = 0;
-  private finished = 0;
   private readonly ids = new Set<string | undefined>();
   private readonly brake: ReadBrake;
   private readonly rush: Rush;
@@ -80,7 +77,6 @@ export class Consumer implements DeliveryOwner, Window {
 
   finish(command: 'ACK' | 'NACK', headers: FrameHeaders, size: number): void {
     this.connection.send(command, headers);
-    if (++this.finished % ACKS_PER_WRITE === 0) this.connection.flush();
     this.count--;
     this.bytes -= size;
     this.arrivedSinceAck = 0;

@@ -6,6 +6,7 @@ import { parseHead } from './header-codec.js';
  * become a dead message: refusing it here would cost the connection at every redelivery.
  */
 const LONGEST = { head: 64 * 1024 * 1024, frame: 1024 * 1024 * 1024 };
+const COMMANDS = ['MESSAGE\n', 'RECEIPT\n', 'ERROR\n'].map((line) => Buffer.from(line));
 const DIGITS = /^\s*\d+\s*$/;
 
 interface Head {
@@ -98,9 +99,18 @@ export class FrameReader {
       head.contentLength = undefined;
     }
     let end = bytes.indexOf(NUL, start + this.searched);
-    while (end >= 0 && this.endsInNewline && bytes[end + 1] !== LF) end = bytes.indexOf(NUL, end + 1);
+    while (end >= 0 && this.endsInNewline && !endsFrame(bytes, end)) end = bytes.indexOf(NUL, end + 1);
     // A NUL that came last has to be looked at again.
     this.searched = Math.max(bytes.length - 1 - start, head.length);
     return end;
   }
+}
+
+/** Whether a line feed follows this NUL, and then the next frame as far as it has arrived. */
+function endsFrame(bytes: Buffer, nul: number): boolean {
+  let next = nul + 1;
+  while (bytes[next] === LF) next++;
+  const follows = (command: Buffer): boolean =>
+    command.every((byte, at) => (bytes[next + at] ?? byte) === byte);
+  return next > nul + 1 && COMMANDS.some(follows);
 }

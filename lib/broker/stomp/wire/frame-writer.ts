@@ -8,6 +8,9 @@ export interface Payload {
   readonly body: Buffer;
 }
 
+/** Some forty acknowledgements leave without waiting for the turn's end, so that the broker works while we do. */
+const LONGEST_TEXT = 3000;
+
 /**
  * Stands in for stompit's `OutgoingFrameStream`, which makes a stream and three writes of each frame.
  * The frames of one turn of the event loop leave in one write.
@@ -84,6 +87,7 @@ export class FrameWriter {
 
   private write(text: string): void {
     this.text += text;
+    if (this.text.length > LONGEST_TEXT) return this.flush();
     if (!this.scheduled) setImmediate(this.flush);
     this.scheduled = true;
   }
