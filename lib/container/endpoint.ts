@@ -133,7 +133,7 @@ export class Endpoint implements EndpointParts {
   private serves({ prefetch, closed }: Consumer): boolean {
     const wanted = this.wantedPrefetch();
     if (closed || wanted <= 1 || prefetch === 1) return !closed && prefetch === wanted;
-    const enough = Math.max(wanted / 8, Math.min(wanted, this.worker.schedule.pool.size));
+    const enough = Math.max(wanted / 16, Math.min(wanted, this.worker.schedule.pool.size));
     return prefetch >= enough && prefetch <= this.narrowing.widest;
   }
 

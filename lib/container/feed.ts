@@ -4,7 +4,7 @@ import type { Handler } from './delivery/message-context.js';
 import type { EndpointSettings } from './endpoint-settings.js';
 
 /** With the default window per slot, about a thousand moves share their confirmations. */
-const MOVER_POOL_SIZE = 64;
+const MOVER_POOL_SIZE = 32;
 
 /** An endpoint that moves a durable subscription's messages to the queue that `owner` consumes. */
 export function feedSettings(owner: EndpointSettings): EndpointSettings {

@@ -1,7 +1,7 @@
 import type { EndpointSettings } from './endpoint-settings.js';
 
 /** Enough that a pool of quick handlers doesn't run dry while acknowledgements travel. */
-const MESSAGES_PER_SLOT = 16;
+const MESSAGES_PER_SLOT = 32;
 /** Room to see past a run of one key, or to fill many groups side by side. */
 const WITH_KEYS = 1000;
 const WITH_GROUPS = 5000;

@@ -29,7 +29,7 @@ if (options.list) {
 
 const rows = chooseRows(names);
 const { quick, profile } = options;
-const rounds = Number(options.rounds ?? (quick ? 1 : 3));
+const rounds = Number(options.rounds ?? (quick ? 1 : 5));
 if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds takes a whole number from 1 up.');
 
 execFileSync('npx', ['tsc', '--project', 'tsconfig.json', '--noCheck'], { stdio: 'inherit' });

@@ -40,7 +40,12 @@ export class HandlerRoute implements Route {
     return this.endLater((target) => target.rollbackTransaction());
   }
 
-  async release(): Promise<void> {
+  release(runner: QueryRunner): Promise<void> {
+    if (this.transaction.open && !this.transaction.nested) this.transaction.spareRunner = runner;
+    return this.releaseLater();
+  }
+
+  private async releaseLater(): Promise<void> {
     const { later } = this;
     this.later = undefined;
     await later?.release();
@@ -55,7 +60,7 @@ export class HandlerRoute implements Route {
 
   private async endLater(end: (target: QueryRunner) => Promise<void>): Promise<void> {
     await this.useLater(end);
-    if (!this.later?.isTransactionActive) await this.release();
+    if (!this.later?.isTransactionActive) await this.releaseLater();
   }
 
   private refusal(sql: string): Error {

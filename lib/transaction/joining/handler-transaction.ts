@@ -1,3 +1,4 @@
+import type { QueryRunner } from 'typeorm';
 import { DatabaseUnavailableError } from '../../common/errors.js';
 import { OverdueError, unavailable } from '../connection/patience.js';
 import type { Session } from '../connection/session.js';
@@ -13,6 +14,8 @@ export class HandlerTransaction {
   readonly statements: HandlerStatements;
   /** Unset until the handler nests a transaction. */
   nested: Savepoints | undefined;
+  /** TypeORM asks for a runner for each statement, and releases it. The next can have the same one. */
+  spareRunner: QueryRunner | undefined;
   private phase: 'beginning' | 'working' | 'ending' | 'committing' | 'committed' | 'rolled-back' =
     'beginning';
   /** COMMIT was sent, and the database has not been heard to refuse it. */

@@ -89,7 +89,9 @@ export class Joining {
   }
 
   private joinedRunner(transaction: HandlerTransaction): QueryRunner {
-    const runner = this.createRouted(new HandlerRoute(transaction, this.unjoinedRunner));
+    const runner =
+      transaction.spareRunner ?? this.createRouted(new HandlerRoute(transaction, this.unjoinedRunner));
+    transaction.spareRunner = undefined;
     // Subscribers keep notes here from one event to the next.
     runner.data = transaction.session.runner.data;
     return runner;

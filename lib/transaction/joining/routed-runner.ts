@@ -10,7 +10,7 @@ export interface Route {
   begin(runner: QueryRunner, isolation: IsolationLevel): Promise<void>;
   commit(runner: QueryRunner): Promise<void>;
   rollback(runner: QueryRunner): Promise<void>;
-  release(): Promise<void>;
+  release(runner: QueryRunner): Promise<void>;
 }
 
 export type RoutedRunner = QueryRunner & { readonly route: Route };
@@ -75,7 +75,7 @@ export function routedRunners(
     }
 
     release(): Promise<void> {
-      return this.route.release();
+      return this.route.release(asRunner(this));
     }
   }
 

@@ -4,7 +4,8 @@ export const FEATURES: Row[] = [
   {
     name: 'batch-sizes',
     title: 'Batches of 100, 1,000 and 5,000 into PostgreSQL',
-    settings: { work: 'insert' },
+    // Enough for the largest batches to overlap, as they do in a long backlog.
+    settings: { work: 'insert', count: 60_000 },
     contenders: {
       'of 100': { batchSize: 100 },
       'of 1,000': { batchSize: 1000 },

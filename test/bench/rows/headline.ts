@@ -1,6 +1,7 @@
 import { BY_HAND, type Contender, type Row } from './row.js';
 
 const TUNED_BY_HAND: Contender = { ...BY_HAND, tune: [{ prefetch: 200 }, { prefetch: 1000 }] };
+const BARE: Contender = { program: 'bare' };
 const spring = (count: number): Contender => ({
   program: 'spring',
   count,
@@ -12,20 +13,27 @@ export const HEADLINE: Row[] = [
     name: 'consume-activemq',
     title: 'Consume, ActiveMQ',
     settings: { count: 30_000 },
-    contenders: { ours: {}, 'by hand': TUNED_BY_HAND, 'Spring JMS': spring(10_000) },
+    contenders: { ours: {}, 'by hand': TUNED_BY_HAND, 'Spring JMS': spring(10_000), 'bare socket': BARE },
     targets: [
       { against: 'by hand', atLeast: 1, aim: 1.4 },
       { against: 'Spring JMS', atLeast: 3 },
+      { against: 'bare socket' },
     ],
   },
   {
     name: 'consume-rabbitmq',
     title: 'Consume, RabbitMQ',
-    settings: { broker: 'rabbitmq' },
-    contenders: { ours: {}, 'by hand': TUNED_BY_HAND, 'Nest RMQ': { ...TUNED_BY_HAND, program: 'nest-rmq' } },
+    settings: { broker: 'rabbitmq', count: 30_000 },
+    contenders: {
+      ours: {},
+      'by hand': TUNED_BY_HAND,
+      'Nest RMQ': { ...TUNED_BY_HAND, program: 'nest-rmq' },
+      'bare socket': BARE,
+    },
     targets: [
       { against: 'by hand', atLeast: 1.15 },
       { against: 'Nest RMQ', aim: 1 },
+      { against: 'bare socket' },
     ],
   },
   {
@@ -41,15 +49,15 @@ export const HEADLINE: Row[] = [
   {
     name: 'insert',
     title: 'Consume and insert once, PostgreSQL',
-    settings: { work: 'insert', count: 4000 },
+    settings: { work: 'insert', count: 6000 },
     contenders: { ours: {}, 'by hand': BY_HAND },
     targets: [{ against: 'by hand', atLeast: 1, aim: 1.1 }],
   },
   {
     name: 'shared-commits',
     title: 'Consume and insert once, messagesPerTransaction: 100',
-    settings: { work: 'insert', count: 4000 },
-    contenders: { ours: { messagesPerTransaction: 100, count: 10_000 }, 'by hand': BY_HAND },
+    settings: { work: 'insert', count: 6000 },
+    contenders: { ours: { messagesPerTransaction: 100, count: 20_000 }, 'by hand': BY_HAND },
     targets: [{ against: 'by hand', atLeast: 2.5, aim: 3 }],
   },
   {
@@ -76,7 +84,7 @@ export const HEADLINE: Row[] = [
   {
     name: 'latency',
     title: 'One message on an idle system',
-    settings: { work: 'latency', count: 500 },
+    settings: { work: 'latency', count: 1000 },
     contenders: { ours: {}, 'by hand': BY_HAND },
     targets: [
       { against: 'by hand', figure: 'p50', difference: true, atMost: 1 },

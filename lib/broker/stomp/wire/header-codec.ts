@@ -1,19 +1,25 @@
 import { CR, type FrameHeaders } from './frame.js';
 
-const SPECIAL = /[\\\r\n:]/;
-const EVERY_SPECIAL = new RegExp(SPECIAL, 'g');
+const SPECIAL = /[\\\r\n:]/g;
 const ESCAPED: Record<string, string> = { '\\': '\\\\', '\r': '\\r', '\n': '\\n', ':': '\\c' };
 const UNESCAPED: Record<string, string> = { '\\': '\\', r: '\r', n: '\n', c: ':' };
 
 /** Inherits nothing, so any name is just a header. `Object.create(null)` would make a slow dictionary. */
 const NO_HEADERS = Object.freeze(Object.create(null) as object);
 
+/** Every acknowledgement to ActiveMQ has colons, and `replace` with a function is slow. */
 export function escapeHeader(text: string): string {
-  return SPECIAL.test(text) ? text.replace(EVERY_SPECIAL, (special) => ESCAPED[special] ?? special) : text;
+  let escaped = '';
+  let copied = 0;
+  for (; SPECIAL.test(text); copied = SPECIAL.lastIndex) {
+    const at = SPECIAL.lastIndex - 1;
+    escaped += text.slice(copied, at) + ESCAPED[text.charAt(at)];
+  }
+  return escaped + text.slice(copied);
 }
 
 /** An unknown escape stays as it is: refusing it would cost the connection at every redelivery. */
-export function unescapeHeader(text: string): string {
+function unescapeHeader(text: string): string {
   let plain = '';
   let copied = 0;
   for (let at = text.indexOf('\\'); at >= 0; at = text.indexOf('\\', at + 2)) {

@@ -21,7 +21,8 @@ export const prepare: Prepare = async (job, tally) => {
   }
 
   return {
-    start: () => void socket.on('data', acknowledge).write(frame('SUBSCRIBE', { id: 1, ...subscribeHeaders(job) })),
+    start: () =>
+      void socket.on('data', acknowledge).write(frame('SUBSCRIBE', { id: 1, ...subscribeHeaders(job) })),
     async stop() {
       socket.off('data', acknowledge).write(frame('DISCONNECT', { receipt: 1 }));
       await once(socket, 'data');
