@@ -1,19 +1,9 @@
-import { ConfigurationError } from '../common/errors.js';
 import { formatAddress } from '../message/address.js';
-import type { Consumer } from './consumer.js';
-import type { Worker } from './delivery/worker.js';
+import { type Condition, conditionOf, type EndpointParts } from './endpoint-condition.js';
 import type { EndpointScope } from './endpoint-scope.js';
-import type { EndpointState } from './events.js';
-import type { CircuitBreaker, CircuitState } from './failure/circuit-breaker.js';
-import type { DatabaseOutage } from './failure/database-outage.js';
+import type { CircuitState } from './failure/circuit-breaker.js';
 import type { EndpointCounts, LastError, Percentiles } from './statistics.js';
 import { prefetchFor } from './window.js';
-
-export interface Condition {
-  readonly state: EndpointState;
-  /** What keeps it from doing its work. Health is down while there is one. */
-  readonly problem?: string;
-}
 
 export interface PoolStatus {
   readonly maxSize: number;
@@ -57,49 +47,6 @@ export interface EndpointStatus extends Condition {
   readonly handlerTime: Percentiles;
   readonly poolWait: Percentiles;
   readonly lastError: LastError | undefined;
-}
-
-export interface EndpointParts {
-  readonly scope: EndpointScope;
-  readonly intent: 'none' | 'run' | 'pause' | 'stop';
-  readonly outage: DatabaseOutage;
-  readonly breaker: CircuitBreaker;
-  readonly worker: Worker;
-  readonly consumer: Consumer | undefined;
-  readonly feed: EndpointParts | undefined;
-}
-
-export function conditionOf({
-  scope,
-  intent,
-  outage,
-  breaker,
-  worker,
-  consumer,
-  feed,
-}: EndpointParts): Condition {
-  const { settings, brokers } = scope;
-  if (!settings.enabled) return { state: 'disabled' };
-  if (intent !== 'run')
-    return { state: ({ none: 'starting', pause: 'paused', stop: 'stopped' } as const)[intent] };
-  if (outage.problem) return { state: 'suspended', problem: outage.problem };
-  if (breaker.state === 'open' || (breaker.state === 'half-open' && !consumer?.state))
-    return { state: 'circuit-open' };
-
-  const broker = brokers.get(settings.broker);
-  if (!broker.traits) {
-    const { url, error = 'it has not answered yet' } = broker.status();
-    return { state: 'suspended', problem: `The broker at ${url} is unavailable: ${error}` };
-  }
-  const subscription = consumer?.state;
-  if (subscription?.state === 'down') {
-    const { cause } = subscription;
-    return { state: cause instanceof ConfigurationError ? 'failed' : 'suspended', problem: cause.message };
-  }
-  const fed = feed && conditionOf(feed);
-  if (fed?.problem) return fed;
-  const state = subscription?.state === 'standby' ? 'standby' : subscription ? 'running' : 'starting';
-  return { state, problem: worker.failures.problem ?? consumer?.intake.problem };
 }
 
 export function statusOf(parts: EndpointParts): EndpointStatus {

@@ -5,15 +5,10 @@ import { Consumer, needsFeed } from './consumer.js';
 import { InterruptedError } from './delivery/confirm.js';
 import type { Handler } from './delivery/message-context.js';
 import { Worker } from './delivery/worker.js';
+import { type Condition, conditionOf, type EndpointParts } from './endpoint-condition.js';
 import type { ContainerScope, EndpointScope } from './endpoint-scope.js';
 import type { EndpointSettings } from './endpoint-settings.js';
-import {
-  type Condition,
-  conditionOf,
-  type EndpointParts,
-  type EndpointStatus,
-  statusOf,
-} from './endpoint-status.js';
+import { type EndpointStatus, statusOf } from './endpoint-status.js';
 import { CircuitBreaker } from './failure/circuit-breaker.js';
 import { DatabaseOutage } from './failure/database-outage.js';
 import { feedSettings, moveToQueue } from './feed.js';

@@ -2,7 +2,7 @@ import { systemClock } from '../common/clock.js';
 import { ConfigurationError } from '../common/errors.js';
 import { suggestName } from '../common/suggest-name.js';
 import type { Endpoint } from './endpoint.js';
-import { conditionOf } from './endpoint-status.js';
+import { conditionOf } from './endpoint-condition.js';
 
 /** An application's endpoints, which start and stop together. */
 export class Endpoints {

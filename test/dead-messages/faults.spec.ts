@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
 import { connect } from 'amqplib';
-import { Consumer } from '../../lib/broker/stomp/consuming/consumer.js';
+import { StompConsumer } from '../../lib/broker/stomp/consuming/stomp-consumer.js';
 import { BrokerUnavailableError } from '../../lib/index.js';
 import { describeWithJava } from '../interop/jms-peer.js';
 import { closeApplications, startApplication } from '../support/application.js';
@@ -47,8 +47,8 @@ describeBrokers(
         const { orders, application, messages } = await start(proxy.reroute(url));
         const all = await orders.kill(application, 1);
         // What follows the marker's arrival is the last exchange, and the broker never gets it.
-        const { settle } = Consumer.prototype;
-        jest.spyOn(Consumer.prototype, 'settle').mockImplementationOnce(function (this: Consumer) {
+        const { settle } = StompConsumer.prototype;
+        jest.spyOn(StompConsumer.prototype, 'settle').mockImplementationOnce(function (this: StompConsumer) {
           proxy.cut();
           return settle.call(this);
         });

@@ -2,6 +2,7 @@ import type { EndpointScope } from '../endpoint-scope.js';
 import type { CircuitBreaker } from '../failure/circuit-breaker.js';
 import type { DatabaseOutage } from '../failure/database-outage.js';
 import { AMBIGUOUS, reportDead } from '../failure/dead-letter.js';
+import { Departures } from '../failure/departures.js';
 import { FailureHandler } from '../failure/failure-handler.js';
 import type { HeldMessage } from '../held-message.js';
 import type { Job } from '../scheduling/job.js';
@@ -13,7 +14,8 @@ import { deliver } from './delivery-path.js';
 /** Runs what the schedule hands it, and tells the schedule what came of it. */
 export class Worker {
   readonly schedule: Schedule;
-  readonly failures: FailureHandler;
+  readonly departures: Departures;
+  private readonly failures: FailureHandler;
   /** Not a `Set`: its outgrown tables keep what passed through them alive until the next full collection. */
   private readonly running: Attempt[] = [];
 
@@ -24,7 +26,8 @@ export class Worker {
     onChange: () => void,
   ) {
     this.schedule = new Schedule(scope, (jobs, freeSlot) => void this.run(jobs, freeSlot), onChange);
-    this.failures = new FailureHandler(scope, this.schedule, outage, breaker, onChange);
+    this.departures = new Departures(scope, this.schedule, outage, onChange);
+    this.failures = new FailureHandler(scope, this.schedule, outage, breaker, this.departures);
   }
 
   abortAll(reason: Error): void {
@@ -34,7 +37,7 @@ export class Worker {
   private async run(jobs: Job[], freeSlot: () => void): Promise<void> {
     if (jobs[0]?.verdict) {
       queueMicrotask(freeSlot);
-      return this.failures.deadLetter(jobs[0], jobs[0].verdict);
+      return this.departures.deadLetter(jobs[0], jobs[0].verdict);
     }
 
     const { scope, schedule } = this;

@@ -1,7 +1,6 @@
 import { backoff } from '../../common/backoff.js';
 import { errorMessage } from '../../common/describe-error.js';
 import { BrokerUnavailableError, DatabaseUnavailableError } from '../../common/errors.js';
-import { formatAddress } from '../../message/address.js';
 import { ClaimHeldError } from '../../transaction/delivery-log.js';
 import type { Attempt } from '../delivery/attempt.js';
 import { InterruptedError } from '../delivery/confirm.js';
@@ -11,10 +10,9 @@ import type { Job } from '../scheduling/job.js';
 import type { Schedule } from '../scheduling/schedule.js';
 import type { CircuitBreaker } from './circuit-breaker.js';
 import type { DatabaseOutage } from './database-outage.js';
+import type { Departures } from './departures.js';
 import { canRequeue, shouldPark } from './parking.js';
 import { decide, defaultWait, waitAfter } from './redelivery-policy.js';
-import { type Departure, sendAway } from './send-away.js';
-import type { Verdict } from './verdict.js';
 
 /** A job that keeps breaking a healthy database's connection is at fault after all. */
 const FREE_OUTAGES = 10;
@@ -22,24 +20,13 @@ const BROKER_OUTAGE_WAIT = 1000;
 
 /** Finds who is to blame for a failed attempt, and carries out what the redelivery policy decides. */
 export class FailureHandler {
-  private readonly refusals = new Map<Job, { count: number; problem: string }>();
-
   constructor(
     private readonly scope: EndpointScope,
     private readonly schedule: Schedule,
     private readonly outage: DatabaseOutage,
     private readonly breaker: CircuitBreaker,
-    private readonly onChange: () => void,
+    private readonly departures: Departures,
   ) {}
-
-  /** Set while a message stays on the broker because its dead copy is refused. */
-  get problem(): string | undefined {
-    for (const [job, { problem }] of this.refusals) {
-      if (!job.stale) return problem;
-      this.refusals.delete(job);
-    }
-    return undefined;
-  }
 
   async handle(attempt: Attempt, error: unknown): Promise<void> {
     const { jobs, messages, currentJob, currentMessage } = attempt;
@@ -63,32 +50,6 @@ export class FailureHandler {
     for (const job of proven) job.company = blamed ? proven.length : Math.floor(jobs.length / 2);
     this.schedule.runAgain(jobs.filter((job) => job !== blamed));
     if (blamed) await this.blame(blamed, error, currentMessage);
-  }
-
-  async deadLetter(job: Job, verdict: Verdict): Promise<void> {
-    if (job.messages.length > 1) {
-      const singles = job.split([...job.messages.keys()]);
-      for (const single of singles) single.verdict = verdict;
-      return this.schedule.finish(job, singles);
-    }
-    job.verdict = verdict;
-    try {
-      await this.sendAway(job, { verdict, repeated: this.refusals.has(job) });
-      if (this.refusals.delete(job)) this.onChange();
-    } catch (error) {
-      if (error instanceof DatabaseUnavailableError) void this.outage.report();
-      if (error instanceof DatabaseUnavailableError || error instanceof InterruptedError) {
-        return this.schedule.runAgain([job]);
-      }
-      const count = (this.refusals.get(job)?.count ?? 0) + 1;
-      const destination = formatAddress(this.scope.settings.deadMessageDestination);
-      const problem =
-        `Message ${job.messages[0].id} stays on the broker, because its dead copy to "${destination}" ` +
-        `is refused: ${errorMessage(error)}`;
-      this.refusals.set(job, { count, problem });
-      this.schedule.runLater(job, backoff(count, 1000, 60_000));
-      this.onChange();
-    }
   }
 
   /** The holder may be slow or frozen, for any time. Waiting for it costs neither a slot nor an attempt. */
@@ -122,12 +83,12 @@ export class FailureHandler {
       ownFault || messages.length > 1 ? 'closed' : this.breaker.failed(messages[0].id, job.keys.size > 0);
     if (circuit === 'open') return this.schedule.runAgain([job]);
     // A failed probe goes to the back, so that one bad message can't keep the circuit open.
-    if (circuit === 'half-open' && canRequeue(this.scope, job)) return this.park(job, 0);
+    if (circuit === 'half-open' && canRequeue(this.scope, job)) return this.departures.park(job, 0);
 
     for (const message of messages) message.attempts++;
     if (decision.action === 'redeliver') return this.redeliver(job, error);
     if (job.stale) await this.record(messages);
-    return this.deadLetter(job, decision.verdict);
+    return this.departures.deadLetter(job, decision.verdict);
   }
 
   private async redeliver(job: Job, error: unknown): Promise<void> {
@@ -142,23 +103,9 @@ export class FailureHandler {
       wait,
       error,
     });
-    if (shouldPark(this.scope, job, wait, this.schedule.sleeping)) return this.park(job, wait);
+    if (shouldPark(this.scope, job, wait, this.schedule.sleeping)) return this.departures.park(job, wait);
     await this.record(messages);
     this.schedule.runLater(job, wait);
-  }
-
-  /** If the copy can't be made, the message waits here instead. */
-  private park(job: Job, wait: number): Promise<void> {
-    return this.sendAway(job, { wait }).catch(() => this.schedule.runLater(job, wait));
-  }
-
-  private async sendAway(job: Job, departure: Departure): Promise<void> {
-    const persists = (): boolean => !job.stale && !this.schedule.pool.held;
-    // The original of a stale job comes back, and a copy would double it. A broadcast's does not.
-    if (!job.stale || this.scope.settings.address.kind === 'topic') {
-      await sendAway(this.scope, job.messages[0], departure, persists);
-    }
-    this.schedule.finish(job);
   }
 
   /** The count in memory is right either way, so a database that is out stops nothing here. */

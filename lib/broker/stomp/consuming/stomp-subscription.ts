@@ -7,7 +7,7 @@ import { ClientIdTakenError, type Dialer } from '../connection/dialer.js';
 import { Reconnection } from '../connection/reconnection.js';
 import { chooseDialect } from '../dialects/choose-dialect.js';
 import type { Dialect } from '../dialects/dialect.js';
-import { Consumer } from './consumer.js';
+import { StompConsumer } from './stomp-consumer.js';
 
 /** How often an instance on standby asks whether the feed is free. */
 const STANDBY_INTERVAL = 2000;
@@ -18,7 +18,7 @@ export class StompSubscription implements Subscription {
   private readonly reconnection = new Reconnection();
   private dialect: Dialect | undefined;
   private clientId: string | undefined;
-  private consumer: Consumer | undefined;
+  private consumer: StompConsumer | undefined;
   private throttled = false;
   private active = false;
 
@@ -82,7 +82,13 @@ export class StompSubscription implements Subscription {
     // Only the broker's answer to CONNECT tells what CONNECT should have said.
     if (plan.clientId !== this.clientId) return void (this.clientId = plan.clientId);
 
-    const consumer = (this.consumer = new Consumer(connection, dialect, request, plan, settings.heartbeat));
+    const consumer = (this.consumer = new StompConsumer(
+      connection,
+      dialect,
+      request,
+      plan,
+      settings.heartbeat,
+    ));
     await consumer.subscribe(settings.connectTimeout);
     if (this.reconnection.stopped) return undefined;
     this.active = true;

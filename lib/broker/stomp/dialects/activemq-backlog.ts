@@ -1,4 +1,4 @@
-import type { Window } from './dialect.js';
+import type { BrokerWindow } from './dialect.js';
 
 const PAGE_SIZE = 200;
 /** Consumers share a page, so one of them may see only a part of it before the queue stops. */
@@ -11,9 +11,9 @@ const TAKES_NOTHING = { id: 'nudge', selector: '1 = 0', 'activemq.prefetchSize':
  * A queue pages in more of its backlog only when something wakes it, so a batch that acknowledges nothing
  * would never fill. A consumer that comes and goes wakes it.
  */
-export function backlogNudge(destination: string, prefetch: number): (window: Window) => void {
+export function backlogNudge(destination: string, prefetch: number): (window: BrokerWindow) => void {
   let waiting = false;
-  const mayBeStuck = ({ count, arrivedSinceAck }: Window): boolean =>
+  const mayBeStuck = ({ count, arrivedSinceAck }: BrokerWindow): boolean =>
     arrivedSinceAck >= PART_OF_PAGE && count < prefetch && prefetch > PAGE_SIZE;
   let nudgedAt = 0;
 

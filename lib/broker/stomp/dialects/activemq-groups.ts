@@ -1,7 +1,7 @@
 // ActiveMQ obeys JMSXGroupID, but leaves it out of a MESSAGE frame. Without it, a pool would run the
 // messages of one group at once.
 import type { FrameHeaders } from '../wire/frame.js';
-import type { ConsumerHeaders, SubscribePlan, Window } from './dialect.js';
+import type { ConsumerHeaders, SubscribePlan, BrokerWindow } from './dialect.js';
 
 /** Our own sends repeat the group here. */
 export const GROUP_COPY = 'mdb_group';
@@ -28,7 +28,7 @@ export function groupedApart(headers: FrameHeaders): SubscribePlan {
   let arrived = 0;
   let countedSince = 0;
 
-  function onArrival(window: Window, { subscription }: FrameHeaders): void {
+  function onArrival(window: BrokerWindow, { subscription }: FrameHeaders): void {
     needed ||= subscription?.startsWith(GROUPED) ?? false;
     if (needed || resting) return;
     if (arrived++ === 0) countedSince = performance.now();

@@ -1,6 +1,6 @@
 import type { SubscriptionRequest } from '../../broker.js';
 import type { FrameHeaders } from '../wire/frame.js';
-import type { SubscribePlan, Window } from './dialect.js';
+import type { SubscribePlan, BrokerWindow } from './dialect.js';
 
 const GUESSED_MESSAGE_BYTES = 2048;
 const WIDEST = 256 * 1024 * 1024;
@@ -25,7 +25,7 @@ export class ArtemisWindow {
     if (this.oneConsumerOnly) return this.fixed(headers);
     this.bytes = Math.min(prefetch * GUESSED_MESSAGE_BYTES, WIDEST);
 
-    const onArrival = (window: Window): void => {
+    const onArrival = (window: BrokerWindow): void => {
       const { count, bytes } = window;
       // Our count leaves out a byte of padding for each message.
       if (count >= prefetch || bytes + count < this.bytes || this.bytes >= WIDEST) return;

@@ -56,13 +56,13 @@ export interface SubscribePlan {
   readonly clientId?: string;
   readonly replyTo?: string;
   /** Called after each message that arrives, for a broker that needs help to keep the window full. */
-  readonly onArrival?: (window: Window, headers: FrameHeaders) => void;
+  readonly onArrival?: (window: BrokerWindow, headers: FrameHeaders) => void;
 }
 
 export type ConsumerHeaders = FrameHeaders & { id: string };
 
 /** What the broker has sent and we have not acknowledged. */
-export interface Window {
+export interface BrokerWindow {
   readonly count: number;
   readonly bytes: number;
   readonly arrivedSinceAck: number;

@@ -1,7 +1,7 @@
 import Denque from 'denque';
 import type { Delivery, SubscriptionRequest } from '../../broker.js';
 import type { Connection } from '../connection/connection.js';
-import type { ConsumerHeaders, Dialect, SubscribePlan, Window } from '../dialects/dialect.js';
+import type { ConsumerHeaders, Dialect, SubscribePlan, BrokerWindow } from '../dialects/dialect.js';
 import type { Frame, FrameHeaders } from '../wire/frame.js';
 import { ReadBrake } from './read-brake.js';
 import { Rush } from './rush.js';
@@ -16,7 +16,7 @@ const SETTLE_TIMEOUT = 300_000;
  * A subscription's life on one connection. Each message is acknowledged by itself: with cumulative
  * acknowledgements, one slow message would hold back all that finish after it.
  */
-export class Consumer implements DeliveryOwner, Window {
+export class StompConsumer implements DeliveryOwner, BrokerWindow {
   readonly durable: boolean;
   count = 0;
   bytes = 0;
