@@ -5,6 +5,8 @@ import { PATIENCE } from './patience.js';
 
 /** How often to look whether a transaction that didn't pass through here has ended. */
 const RECHECK = 20;
+/** For how many milliseconds holders follow each other before the event loop gets its turn. */
+const STREAK = 4;
 
 interface Holder {
   readonly since: number;
@@ -21,6 +23,7 @@ export class SingleConnection {
   private guestsInside = 0;
   private scheduled = false;
   private releasedAt = 0;
+  private streakEndsAt = 0;
   private readonly guests = new Denque<() => void>();
   private readonly holders = new Denque<Holder>();
 
@@ -37,6 +40,8 @@ export class SingleConnection {
   release(): void {
     this.held = false;
     this.releasedAt = performance.now();
+    // A turn for each transaction would also mean a write to the socket for each acknowledgement.
+    if (this.releasedAt < this.streakEndsAt) this.takeHolder()?.admit();
     this.schedule();
   }
 
@@ -73,12 +78,19 @@ export class SingleConnection {
   }
 
   private admitHolder(): boolean {
-    const wanted = !this.held && this.holders.length > 0 && this.guests.length + this.guestsInside === 0;
-    if (!wanted || this.runner().isTransactionActive) return false;
-    this.held = true;
+    const holder = this.takeHolder();
+    if (!holder) return false;
+    this.streakEndsAt = performance.now() + STREAK;
     // After an INSERT, TypeORM has yet to ask sql.js for the generated id.
-    setImmediate((this.holders.shift() as Holder).admit);
+    setImmediate(holder.admit);
     return true;
+  }
+
+  private takeHolder(): Holder | undefined {
+    const wanted = !this.held && this.holders.length > 0 && this.guests.length + this.guestsInside === 0;
+    if (!wanted || this.runner().isTransactionActive) return undefined;
+    this.held = true;
+    return this.holders.shift();
   }
 
   private refuseOverdue(): void {
