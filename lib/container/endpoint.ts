@@ -14,7 +14,7 @@ import { DatabaseOutage } from './failure/database-outage.js';
 import { feedSettings, moveToQueue } from './feed.js';
 import { Narrowing } from './narrowing.js';
 import { Statistics } from './statistics.js';
-import { prefetchFor } from './window.js';
+import { oneRound, prefetchFor } from './window.js';
 
 const HANDLERS_WHILE = { closed: Infinity, 'half-open': 1, open: 0 };
 
@@ -42,7 +42,7 @@ export class Endpoint implements EndpointParts {
     this.outage = new DatabaseOutage(this.scope.log, this.update);
     this.breaker = new CircuitBreaker(settings.circuitBreaker, container.clock, this.update);
     this.worker = new Worker(this.scope, this.outage, this.breaker, this.update);
-    this.narrowing = new Narrowing(this.scope, this.worker.schedule, this.update);
+    this.narrowing = new Narrowing(this.scope, this.worker, this.update);
   }
 
   /** Whether it has work that would go on with no further message, and no time passing. */
@@ -65,6 +65,7 @@ export class Endpoint implements EndpointParts {
 
   resize(size: number): Promise<void> {
     this.worker.schedule.pool.resize(size);
+    this.narrowing.widest = Infinity;
     return this.whenSettled();
   }
 
@@ -128,7 +129,8 @@ export class Endpoint implements EndpointParts {
   private serves({ prefetch, closed }: Consumer): boolean {
     const wanted = this.wantedPrefetch();
     if (closed || wanted <= 1 || prefetch === 1) return !closed && prefetch === wanted;
-    const enough = Math.max(wanted / 16, Math.min(wanted, this.worker.schedule.pool.size));
+    const round = oneRound(this.scope.settings, this.worker.schedule.pool.size);
+    const enough = Math.max(wanted / 16, Math.min(wanted, round));
     return prefetch >= enough && prefetch <= this.narrowing.widest;
   }
 

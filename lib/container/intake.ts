@@ -8,9 +8,8 @@ import type { EndpointSettings } from './endpoint-settings.js';
 import type { DatabaseOutage } from './failure/database-outage.js';
 import type { Verdict } from './failure/verdict.js';
 import { HeldMessage } from './held-message.js';
-import { ackDeadline } from './narrowing.js';
 import { Job } from './scheduling/job.js';
-import type { Window } from './window.js';
+import { longestHold, type Window } from './window.js';
 
 const OPAQUE = 'it has no body, so it may be a Java MapMessage or ObjectMessage, which STOMP does not carry';
 const OPAQUE_FIX =
@@ -34,7 +33,7 @@ export class Intake {
   ) {
     const { settings, clock } = scope;
     this.source = sourceInLog(settings);
-    this.collector = settings.batch && new Collector(settings.batch, clock, ackDeadline(scope) / 2, onJob);
+    this.collector = settings.batch && new Collector(settings.batch, clock, longestHold(scope), onJob);
   }
 
   get busy(): boolean {

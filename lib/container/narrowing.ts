@@ -1,13 +1,10 @@
 import type { CancelTimer } from '../common/clock.js';
+import type { Worker } from './delivery/worker.js';
 import type { EndpointScope } from './endpoint-scope.js';
-import type { Schedule } from './scheduling/schedule.js';
+import { ackDeadline, oneRound } from './window.js';
 
-/** Shares of the broker's deadline. A batch or a redelivery may wait for half of it by design. */
-const SHARE = { betweenLooks: 1 / 30, waitingForSlot: 1 / 6, waitingAtAll: 0.6 };
-
-export function ackDeadline({ brokers, settings }: EndpointScope): number {
-  return brokers.get(settings.broker).traits?.ackDeadline ?? Infinity;
-}
+/** Shares of the broker's deadline. A batch may have waited half of it to fill. */
+const SHARE = { betweenLooks: 1 / 30, waitingForSlot: 1 / 6, waitingBehindKey: 0.6 };
 
 /**
  * Narrows a window whose messages would wait past the broker's deadline for an acknowledgement. The broker
@@ -17,24 +14,28 @@ export class Narrowing {
   /** The largest prefetch that the endpoint can work off in time. */
   widest = Infinity;
   private narrowedAt = 0;
+  /** How many of the messages that were handed back may still be on the queue. */
+  private returned = 0;
   private cancelLook: CancelTimer | undefined;
 
   constructor(
     private readonly scope: EndpointScope,
-    private readonly schedule: Schedule,
+    private readonly worker: Worker,
     private readonly onChange: () => void,
   ) {}
 
   /** Looks at a subscription now and then, until it is told of the next or is stopped. */
   watch(prefetch: number): void {
-    const { clock, statistics } = this.scope;
+    const { clock, statistics, brokers, settings } = this.scope;
     const deadline = ackDeadline(this.scope);
     const { completed } = statistics.counts;
     this.stop();
-    if (deadline === Infinity) return;
+    // A broadcast's queue ends with its subscription, and takes its messages along.
+    if (deadline === Infinity || !brokers.get(settings.broker).traits?.canRequeue(settings.address)) return;
     this.cancelLook = clock.after(deadline * SHARE.betweenLooks, () => {
       this.watch(prefetch);
-      if (prefetch <= this.widest) this.look(prefetch, deadline, statistics.counts.completed - completed);
+      this.widest = this.fitting(prefetch, deadline, statistics.counts.completed - completed);
+      this.onChange();
     });
   }
 
@@ -42,21 +43,32 @@ export class Narrowing {
     this.cancelLook?.();
   }
 
-  private look(prefetch: number, deadline: number, completed: number): void {
-    const { clock, settings } = this.scope;
-    const { pool } = this.schedule;
-    const oneRound = pool.size * (settings.batch?.completionSize ?? 1);
-    const late =
-      pool.longestWait > deadline * SHARE.waitingForSlot ||
-      clock.now() - this.schedule.waitingSince > deadline * SHARE.waitingAtAll;
-    if (late) {
+  private fitting(prefetch: number, deadline: number, completed: number): number {
+    const now = this.scope.clock.now();
+    // Subscribing anew holds the pool until the running handlers end, and this one may never.
+    if (now - this.worker.runningSince > deadline) return Math.max(this.widest, prefetch);
+    if (prefetch > this.widest) return this.widest;
+
+    const round = oneRound(this.scope.settings, this.worker.schedule.pool.size);
+    this.returned -= completed;
+    if (this.isLate(now, deadline)) {
+      this.narrowedAt = now;
+      this.returned = Math.max(this.returned, prefetch);
       // Even one round is too much if its messages all wait behind one key.
-      const least = prefetch > oneRound ? oneRound : 1;
-      this.widest = Math.max(Math.min(Math.floor(prefetch / 4), completed), least);
-      this.narrowedAt = clock.now();
-    } else if (clock.now() - this.narrowedAt > deadline) {
-      this.widest = Math.max(this.widest, completed, oneRound);
+      return Math.max(Math.min(Math.floor(prefetch / 4), completed), prefetch > round ? round : 1);
     }
-    this.onChange();
+    // A quorum queue would put this window behind those, and out of its keys' order.
+    if (this.returned > 0) return this.widest;
+    return Math.max(this.widest, completed, now - this.narrowedAt > deadline ? round : 1);
+  }
+
+  /** Only waits that a smaller window would shorten count. One behind a stuck message is not among them. */
+  private isLate(now: number, deadline: number): boolean {
+    const { schedule } = this.worker;
+    const patience = deadline * SHARE.waitingForSlot;
+    return (
+      schedule.pool.longestWait > patience ||
+      now - schedule.behindKeysSince(now - patience) > deadline * SHARE.waitingBehindKey
+    );
   }
 }

@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { StompBroker } from '../../lib/broker/stomp/stomp-broker.js';
 import { bean, closeApplications, startApplication } from '../support/application.js';
-import { range } from '../support/gate.js';
+import { Gate, range } from '../support/gate.js';
 import { describeBrokers, uniqueName } from '../support/servers/index.js';
+import { until } from '../support/until.js';
 
 const DEADLINE = 3000;
 
@@ -40,9 +41,53 @@ describeBrokers(
       await Promise.all(range(60).map((n) => application.producer.send(destination, { n })));
 
       await application.settled('Slow', 60);
-      expect(prefetches.at(-1)).toBeLessThan(10);
+      expect(Math.min(...prefetches)).toBeLessThan(10);
       expect(handled).toEqual(range(60));
       expect(Math.max(...returns)).toBeLessThanOrEqual(2);
+    });
+
+    it('widens again when the handler is quick', async () => {
+      const destination = uniqueName();
+      let slow = true;
+      const application = await startApplication({ url: server.url }, [
+        bean('Slow', { destination, maxPoolSize: 1, prefetch: 100 }, () => slow && sleep(100)),
+      ]);
+      const prefetch = () => application.container.endpoint('Slow').window.prefetch;
+      await Promise.all(range(1000).map((n) => application.producer.send(destination, { n })));
+      await until(() => prefetch() === 1);
+      slow = false;
+      expect(await until(() => prefetch() > 1 && prefetch(), { timeout: 0.9 * DEADLINE })).toBeGreaterThan(1);
+    });
+
+    it('stays as it is on a broadcast, whose messages would go with its queue', async () => {
+      const destination = `/topic/${uniqueName()}`;
+      const application = await startApplication({ url: server.url }, [
+        bean('Slow', { destination, broadcast: true, maxPoolSize: 1 }, () => sleep(50)),
+      ]);
+      await Promise.all(range(30).map((n) => application.producer.send(destination, { n })));
+      expect(await application.settled('Slow', 30)).toMatchObject({ received: 30, completed: 30 });
+    });
+
+    it('stays as it is for a key that is stuck, since less would block the other keys', async () => {
+      const destination = uniqueName();
+      const options = { orderKey: () => 'one', redeliveryInterval: DEADLINE, redeliveryAttempts: 1 };
+      const application = await startApplication({ url: server.url }, [
+        bean('Stuck', { destination, ...options }, ({ n }, { attempt }) => {
+          if (n === 0 && attempt === 1) throw new Error('Not yet');
+        }),
+      ]);
+      await Promise.all(range(5).map((n) => application.producer.send(destination, { n })));
+      expect(await application.settled('Stuck', 5)).toMatchObject({ received: 5, completed: 5 });
+    });
+
+    it('lets the other slots go on when a handler never ends', async () => {
+      const destination = uniqueName();
+      const gate = new Gate();
+      const application = await startApplication({ url: server.url }, [
+        bean('Hung', { destination, maxPoolSize: 2 }, ({ n }) => (n === 0 ? gate.pass() : sleep(50))),
+      ]);
+      await Promise.all(range(30).map((n) => application.producer.send(destination, { n })));
+      expect(await application.settled('Hung', 29).finally(gate.open)).toMatchObject({ completed: 29 });
     });
   },
   ['rabbitmq', 'rabbitmq-quorum'],

@@ -5,7 +5,7 @@ import { AMBIGUOUS, reportDead } from '../failure/dead-letter.js';
 import { Departures } from '../failure/departures.js';
 import { FailureHandler } from '../failure/failure-handler.js';
 import type { HeldMessage } from '../held-message.js';
-import type { Job } from '../scheduling/job.js';
+import { firstArrival, type Job } from '../scheduling/job.js';
 import { Schedule } from '../scheduling/schedule.js';
 import type { Leave } from '../scheduling/solitude.js';
 import { Attempt } from './attempt.js';
@@ -30,6 +30,11 @@ export class Worker {
     this.failures = new FailureHandler(scope, this.schedule, outage, breaker, this.departures);
   }
 
+  /** When the oldest message arrived whose handler is running. */
+  get runningSince(): number {
+    return firstArrival(this.running.flatMap(({ jobs }) => jobs));
+  }
+
   abortAll(reason: Error): void {
     for (const attempt of [...this.running]) attempt.abort(reason);
   }
@@ -49,7 +54,7 @@ export class Worker {
       leave?.();
       freeSlot();
     };
-    const attempt = new Attempt(scope, jobs, worked, () => !schedule.pool.held && !jobs[0]?.stale);
+    const attempt = new Attempt(scope, jobs, worked, () => schedule.persists(jobs[0] as Job));
     this.running.push(attempt);
     try {
       const turn = scope.solitude.enter(attempt.messages.some(isSuspect));

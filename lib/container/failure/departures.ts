@@ -2,11 +2,13 @@ import { backoff } from '../../common/backoff.js';
 import { errorMessage } from '../../common/describe-error.js';
 import { DatabaseUnavailableError } from '../../common/errors.js';
 import { formatAddress } from '../../message/address.js';
+import { ClaimHeldError } from '../../transaction/delivery-log.js';
 import { InterruptedError } from '../delivery/confirm.js';
 import type { EndpointScope } from '../endpoint-scope.js';
 import type { Job } from '../scheduling/job.js';
 import type { Schedule } from '../scheduling/schedule.js';
 import type { DatabaseOutage } from './database-outage.js';
+import { waitForHolder } from './held-claim.js';
 import { type Departure, sendAway } from './send-away.js';
 import type { Verdict } from './verdict.js';
 
@@ -42,6 +44,7 @@ export class Departures {
       if (this.refusals.delete(job)) this.onChange();
     } catch (error) {
       if (error instanceof DatabaseUnavailableError) void this.outage.report();
+      if (error instanceof ClaimHeldError) return waitForHolder(this.scope, this.schedule, [job]);
       if (error instanceof DatabaseUnavailableError || error instanceof InterruptedError) {
         return this.schedule.runAgain([job]);
       }
@@ -62,10 +65,9 @@ export class Departures {
   }
 
   private async sendAway(job: Job, departure: Departure): Promise<void> {
-    const persists = (): boolean => !job.stale && !this.schedule.pool.held;
     // The original of a stale job comes back, and a copy would double it. A broadcast's does not.
     if (!job.stale || this.scope.settings.address.kind === 'topic') {
-      await sendAway(this.scope, job.messages[0], departure, persists);
+      await sendAway(this.scope, job.messages[0], departure, () => this.schedule.persists(job));
     }
     this.schedule.finish(job);
   }

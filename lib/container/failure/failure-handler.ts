@@ -1,4 +1,3 @@
-import { backoff } from '../../common/backoff.js';
 import { errorMessage } from '../../common/describe-error.js';
 import { BrokerUnavailableError, DatabaseUnavailableError } from '../../common/errors.js';
 import { ClaimHeldError } from '../../transaction/delivery-log.js';
@@ -11,6 +10,7 @@ import type { Schedule } from '../scheduling/schedule.js';
 import type { CircuitBreaker } from './circuit-breaker.js';
 import type { DatabaseOutage } from './database-outage.js';
 import type { Departures } from './departures.js';
+import { waitForHolder } from './held-claim.js';
 import { canRequeue, shouldPark } from './parking.js';
 import { decide, defaultWait, waitAfter } from './redelivery-policy.js';
 
@@ -31,7 +31,11 @@ export class FailureHandler {
   async handle(attempt: Attempt, error: unknown): Promise<void> {
     const { jobs, messages, currentJob, currentMessage } = attempt;
     const { brokers, statistics } = this.scope;
-    if (error instanceof ClaimHeldError) return this.waitForHolder(attempt);
+    if (error instanceof ClaimHeldError) {
+      void this.outage.report();
+      await this.recordSurvival(messages);
+      return waitForHolder(this.scope, this.schedule, jobs);
+    }
     if (error instanceof DatabaseUnavailableError && jobs.every((job) => ++job.outages <= FREE_OUTAGES)) {
       void this.outage.report();
       return this.schedule.runAgain(jobs);
@@ -50,19 +54,6 @@ export class FailureHandler {
     for (const job of proven) job.company = blamed ? proven.length : Math.floor(jobs.length / 2);
     this.schedule.runAgain(jobs.filter((job) => job !== blamed));
     if (blamed) await this.blame(blamed, error, currentMessage);
-  }
-
-  /** The holder may be slow or frozen, for any time. Waiting for it costs neither a slot nor an attempt. */
-  private async waitForHolder({ jobs, messages }: Attempt): Promise<void> {
-    const { events, settings } = this.scope;
-    void this.outage.report();
-    await this.recordSurvival(messages);
-    const message = `message ${messages[0]?.id} waits, as another transaction holds its claim or the database is slow. Look for a frozen instance.`;
-    events.emit('warning', { endpoint: settings.name, message });
-    for (const job of jobs) {
-      job.company = 1;
-      this.schedule.runLater(job, backoff(++job.contests, 1000, 30_000));
-    }
   }
 
   /** The process has survived these starts. */
@@ -110,7 +101,7 @@ export class FailureHandler {
 
   /** The count in memory is right either way, so a database that is out stops nothing here. */
   private async record(messages: readonly HeldMessage[]): Promise<void> {
-    for (const message of messages) message.remembered = true;
+    for (const message of messages) Object.assign(message, { remembered: true, crashes: 0 });
     await this.scope.log.recordFailure(messages).catch(() => void this.outage.report());
   }
 

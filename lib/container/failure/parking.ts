@@ -1,6 +1,6 @@
 import type { EndpointScope } from '../endpoint-scope.js';
-import { ackDeadline } from '../narrowing.js';
 import type { Job } from '../scheduling/job.js';
+import { longestHold } from '../window.js';
 
 /** A shorter wait costs less in the window than a trip through the log would. */
 const SHORTEST_PARKED_WAIT = 500;
@@ -17,5 +17,5 @@ export function shouldPark(scope: EndpointScope, job: Job, wait: number, sleepin
   if (!canRequeue(scope, job)) return false;
   const [{ window, arrivedAt }] = job.messages;
   if (scope.log.durable) return wait >= SHORTEST_PARKED_WAIT || sleeping >= window.prefetch / 4;
-  return scope.clock.now() - arrivedAt + wait > ackDeadline(scope) / 2;
+  return scope.clock.now() - arrivedAt + wait > longestHold(scope);
 }

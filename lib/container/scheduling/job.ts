@@ -23,6 +23,8 @@ export class Job {
   blockedIn = 0;
   /** The pool has started it, and it has not come back to the schedule. */
   active = false;
+  /** When the job before it in a lane made way. */
+  releasedAt = -Infinity;
   /** When it began to wait for the pool. */
   readyAt = 0;
   /** The most jobs that a transaction with this one may hold. */
@@ -60,6 +62,10 @@ export class Job {
       return first ? new Job([first, ...rest], this.completedBy) : [];
     });
   }
+}
+
+export function firstArrival(jobs: readonly Job[]): number {
+  return jobs.reduce((first, { messages }) => Math.min(first, messages[0].arrivedAt), Infinity);
 }
 
 function hasKey({ orderKey }: HeldMessage): boolean {

@@ -35,9 +35,10 @@ export class Lanes {
     return [...parts.filter(({ blockedIn }) => blockedIn === 0), ...released];
   }
 
-  /** The oldest job that waits in each lane. */
-  seconds(): Job[] {
-    return [...this.lanes.values()].flatMap((lane) => lane.peekAt(1) ?? []);
+  /** The oldest job that waits in each lane that has moved since `time`. */
+  seconds(time: number): Job[] {
+    const moving = [...this.lanes.values()].filter((lane) => (lane.peekFront() as Job).releasedAt > time);
+    return moving.flatMap((lane) => lane.peekAt(1) ?? []);
   }
 
   /** Forgets all but the active jobs, which still hold back what comes later with their keys. */

@@ -1,6 +1,6 @@
 import type { CancelTimer } from '../../common/clock.js';
 import type { EndpointScope } from '../endpoint-scope.js';
-import type { Job } from './job.js';
+import { firstArrival, type Job } from './job.js';
 import { Lanes } from './lanes.js';
 import { Pool, type RunJobs } from './pool.js';
 
@@ -33,10 +33,14 @@ export class Schedule {
     return this.asleep.size;
   }
 
-  /** When the oldest message arrived that waits behind its key or for its redelivery. */
-  get waitingSince(): number {
-    const jobs = [...this.asleep.keys(), ...this.lanes.seconds()];
-    return jobs.reduce((since, { messages }) => Math.min(since, messages[0].arrivedAt), Infinity);
+  /** When the oldest message arrived that waits behind a key that has moved on since `time`. */
+  behindKeysSince(time: number): number {
+    return firstArrival(this.lanes.seconds(time));
+  }
+
+  /** Whether the job should keep trying to send, and not make way for a pause or a new subscription. */
+  persists(job: Job): boolean {
+    return !job.stale && !this.pool.held;
   }
 
   add(job: Job): void {
@@ -47,7 +51,7 @@ export class Schedule {
   finish(job: Job, parts?: readonly Job[]): void {
     this.setActive(job, false);
     if (parts && !job.stale) this.pool.addFirst(this.lanes.leave(job, parts));
-    else if (job.keys.size > 0) for (const next of this.lanes.leave(job)) this.pool.add(next);
+    else if (job.keys.size > 0) for (const next of this.lanes.leave(job)) this.release(next);
     if (this.pool.held && this.drained) this.onDrained();
   }
 
@@ -69,6 +73,11 @@ export class Schedule {
     this.asleep.forEach((cancel) => cancel());
     this.asleep.clear();
     this.lanes.keepOnlyActive();
+  }
+
+  private release(job: Job): void {
+    job.releasedAt = this.scope.clock.now();
+    this.pool.add(job);
   }
 
   private setActive(job: Job, active: boolean): void {
