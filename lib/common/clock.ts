@@ -4,6 +4,8 @@ export type CancelTimer = () => void;
 export interface Clock {
   /** Milliseconds since the epoch. */
   now(): number;
+  /** How far `now()` can be behind, since it is rounded down. */
+  readonly lag: number;
   after(milliseconds: number, callback: () => void): CancelTimer;
 }
 
@@ -12,6 +14,7 @@ export const LONGEST_TIMER = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
   now: () => Date.now(),
+  lag: 1,
 
   after(milliseconds, callback) {
     const due = performance.now() + milliseconds;

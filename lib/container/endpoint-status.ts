@@ -9,7 +9,7 @@ export interface PoolStatus {
   readonly maxSize: number;
   readonly busy: number;
   readonly free: number;
-  /** Messages, or batches, that wait for a slot. */
+  /** Messages, or batches, that wait for a slot or for a database connection. */
   readonly waiting: number;
   /** How long the first of them has waited. */
   readonly longestWait: number;
@@ -50,10 +50,10 @@ export interface EndpointStatus extends Condition {
 }
 
 export function statusOf(parts: EndpointParts): EndpointStatus {
-  const { scope, breaker, worker, consumer, feed } = parts;
-  const { name, address, broker, partition, maxWaitTime, circuitBreaker } = scope.settings;
+  const { scope, breaker, worker, consumer } = parts;
+  const { name, address, broker, partition, circuitBreaker } = scope.settings;
   const { statistics } = scope;
-  const { size, busy, waiting, longestWait, held } = worker.schedule.pool;
+  const { size } = worker.schedule.pool;
   const window = consumer?.closed ? undefined : consumer?.intake.window;
   const prefetch = consumer?.prefetch ?? prefetchFor(scope.settings, size);
   return {
@@ -65,16 +65,7 @@ export function statusOf(parts: EndpointParts): EndpointStatus {
     ...conditionOf(parts),
     circuit: circuitBreaker && breaker.state,
     options: optionsOf(scope, size, prefetch),
-    pool: {
-      maxSize: size,
-      busy,
-      free: Math.max(size - busy, 0),
-      waiting,
-      longestWait,
-      maxWaitTime,
-      saturated: !held && longestWait > maxWaitTime,
-      connections: [consumer, feed?.consumer].filter((each) => each?.state?.state === 'active').length,
-    },
+    pool: poolStatusOf(parts),
     window: {
       held: window?.count ?? 0,
       prefetch,
@@ -87,6 +78,25 @@ export function statusOf(parts: EndpointParts): EndpointStatus {
     handlerTime: statistics.handlerTime.percentiles(),
     poolWait: statistics.poolWait.percentiles(),
     lastError: statistics.lastError,
+  };
+}
+
+function poolStatusOf({ scope, worker, consumer, feed }: EndpointParts): PoolStatus {
+  const { maxWaitTime } = scope.settings;
+  const { pool } = worker.schedule;
+  const { beginning } = worker;
+  const busy = pool.busy - beginning.length;
+  const now = scope.clock.now();
+  const longestWait = Math.max(pool.longestWait, ...beginning.map(({ readyAt }) => now - readyAt));
+  return {
+    maxSize: pool.size,
+    busy,
+    free: Math.max(pool.size - busy, 0),
+    waiting: pool.waiting + beginning.length,
+    longestWait,
+    maxWaitTime,
+    saturated: !pool.held && longestWait > maxWaitTime,
+    connections: [consumer, feed?.consumer].filter((each) => each?.state?.state === 'active').length,
   };
 }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Clock } from '../common/clock.js';
 import { suggestName } from '../common/suggest-name.js';
 import { pathOf } from '../message/address.js';
 import { encodeBody } from '../message/encode-body.js';
@@ -11,7 +12,7 @@ import type { Partitions } from './partitions.js';
 import type { SendOptions } from './send-options.js';
 
 export interface Origin {
-  readonly now: number;
+  readonly clock: Clock;
   readonly partitions: Partitions;
   /** The message whose handler sends this one. */
   readonly handling: IncomingMessage | undefined;
@@ -66,9 +67,8 @@ export function compose(
     form,
     persistent: options.persistent !== false,
     // As in JMS, a time to live of 0 means for ever.
-    expiresAt: timeToLive ? origin.now + delay + Math.ceil(timeToLive) : undefined,
-    // `now` is rounded down to the millisecond.
-    notBefore: delay > 0 ? origin.now + delay + 1 : undefined,
+    expiresAt: timeToLive ? origin.clock.now() + delay + Math.ceil(timeToLive) : undefined,
+    notBefore: delay > 0 ? origin.clock.now() + delay + origin.clock.lag : undefined,
   };
 }
 

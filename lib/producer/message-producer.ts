@@ -68,7 +68,7 @@ export class MessageProducer {
 
   #compose(destination: string, body: unknown, options: SendOptions): OutgoingMessage {
     const { outbound, partitions, clock } = this.#parts;
-    const origin = { now: clock.now(), partitions, handling: outbound.handling() };
+    const origin = { clock, partitions, handling: outbound.handling() };
     const message = refusing(destination, () => compose(destination, body, options, origin));
     outbound.check(message);
     return message;

@@ -24,7 +24,7 @@ export class Courier {
     checkStarted(this.runtime);
     const { partitions, brokers, clock } = this.runtime;
     const message = compose(destination, body, options, {
-      now: clock.now(),
+      clock,
       partitions,
       handling: undefined,
     });

@@ -7,6 +7,7 @@ interface Timer {
 
 /** Moves only when it is told to. */
 export class VirtualClock implements Clock {
+  readonly lag = 0;
   private time = Date.now();
   /** The next one last. */
   private readonly timers: Timer[] = [];

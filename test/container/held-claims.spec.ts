@@ -1,5 +1,6 @@
 import { jest } from '@jest/globals';
 import { HeldMessage } from '../../lib/container/held-message.js';
+import type { EndpointOptions } from '../../lib/index.js';
 import { PATIENCE } from '../../lib/transaction/connection/patience.js';
 import { Attempts } from '../../lib/transaction/log/attempts.js';
 import { bean, closeApplications, startApplication } from '../support/application.js';
@@ -19,10 +20,10 @@ describeDatabases(
   'a claim that another transaction holds',
   (server) => {
     /** Starts an endpoint whose claims all wait, until `unlock`. */
-    async function start(handle?: () => unknown) {
+    async function start(own: EndpointOptions<any, any>, handle?: () => unknown) {
       const { settings, options } = await freshDatabase(server);
       const application = await startApplication({ url: `memory://${uniqueName()}`, ...settings }, [
-        bean('Orders', { destination: 'in' }, handle),
+        bean('Orders', { destination: 'in', ...own }, handle),
       ]);
       const holder = (await connectTo(options)).dataSource.createQueryRunner();
       await holder.startTransaction();
@@ -37,8 +38,8 @@ describeDatabases(
 
     it("is waited for by an anonymous message's dead copy, with a warning", async () => {
       jest.spyOn(HeldMessage.prototype, 'anonymous', 'get').mockReturnValue(true);
-      const { application, unlock } = await start();
-      await application.producer.send('in', Buffer.from('{'), { contentType: 'application/json' });
+      const { application, unlock } = await start({ messageId: () => '' });
+      await application.producer.send('in', 'unidentifiable');
       await unlock();
       expect(await application.settled('Orders', 1)).toMatchObject({ dead: 1 });
     });
@@ -47,7 +48,7 @@ describeDatabases(
       const suspect = jest.spyOn(HeldMessage.prototype, 'redelivered', 'get').mockReturnValue(true);
       jest.spyOn(Attempts.prototype, 'recall').mockResolvedValue([{ attempts: 0, crashes: 1 }]);
       const gate = new Gate();
-      const { application, unlock } = await start(() => gate.pass());
+      const { application, unlock } = await start({}, () => gate.pass());
       await application.producer.send('in', 'suspect');
       await unlock();
       suspect.mockRestore();

@@ -37,7 +37,7 @@ describeBrokers('the pool', ({ url }) => {
     gate.open();
     await growing;
     expect(await application.settled('Pooled', 10)).toMatchObject({ completed: 10 });
-    expect(container.endpoint('Pooled').window.prefetch).toBe(3200);
+    expect(container.endpoint('Pooled').window.prefetch).toBe(6400);
   });
 
   it('drains and unsubscribes for a pause, and loses no attempt', async () => {

@@ -128,7 +128,95 @@ describeDatabases('a handler with a data source', (server) => {
     expect(out.bodies().sort()).toEqual(['committed', 'delayed']);
     expect(Date.now() - before).toBeGreaterThanOrEqual(200);
   });
+
+  it('sends with the transaction of any manager, even one from before the start', async () => {
+    const { settings, dataSource } = await freshDatabase(server);
+    const early = dataSource.createEntityManager();
+    const out = sink('out');
+    const { producer } = await startApplication({ url, ...settings }, [out.provider]);
+    const runner = dataSource.createQueryRunner();
+    const fail = async () => {
+      await producer.send('out', 'rolled back');
+      throw new Error('no');
+    };
+
+    for (const manager of [early, runner.manager]) {
+      await expect(manager.transaction(fail)).rejects.toThrow('no');
+      await manager.transaction(async (inner) => {
+        await expect(inner.transaction(fail)).rejects.toThrow('no');
+        await producer.send('out', 'committed', { manager: inner });
+      });
+    }
+    await runner.release();
+
+    await out.take(2);
+    expect(out.bodies()).toEqual(['committed', 'committed']);
+  });
+
+  it('is suspended while the outbox is gone, and loses no attempt', async () => {
+    const { settings, dataSource } = await freshDatabase(server);
+    const application = await startApplication({ url, ...settings }, [
+      bean('Orders', { destination: 'in', redeliveryAttempts: 0 }, (_, __, producer) =>
+        producer.send('out', {}),
+      ),
+    ]);
+    await dataSource.query('ALTER TABLE mdb_outbox RENAME TO away');
+    await application.producer.send('in', {});
+
+    const problem = await until(
+      () => application.dead[0] ?? application.container.endpoint('Orders').problem,
+    );
+    expect(problem).toEqual(expect.stringContaining('mdb_outbox'));
+    await dataSource.query('ALTER TABLE away RENAME TO mdb_outbox');
+    expect(await application.settled('Orders', 1)).toMatchObject({ completed: 1, dead: 0 });
+  });
+
+  it('counts as waiting while the data source has no connection for it', async () => {
+    const { settings } = await freshDatabase(server);
+    const gate = new Gate();
+    const { producer, container } = await startApplication({ url, ...settings }, [
+      bean('Orders', { destination: 'in', maxPoolSize: 40, maxWaitTime: 50 }, () => gate.pass()),
+    ]);
+    await Promise.all(range(40).map((n) => producer.send('in', { n })));
+
+    const saturated = () => gate.arrived > 0 && container.endpoint('Orders').pool.saturated;
+    await until(saturated, { timeout: 5000 }).catch(gate.open);
+    const [{ pool }, running] = [container.endpoint('Orders'), gate.arrived];
+    gate.open();
+    expect(pool).toMatchObject({ saturated: true, busy: running, waiting: 40 - running });
+  });
 });
+
+describeDatabases(
+  'a role that may not write to the outbox',
+  (server) => {
+    it('suspends the endpoint until it may, and costs no attempt', async () => {
+      const owner = await freshDatabase(server);
+      await (await startApplication({ url: 'memory://', ...owner.settings })).close();
+      const role = `role_${uniqueName().replaceAll(/\W/g, '_')}`.toLowerCase();
+      await owner.dataSource.query(
+        `CREATE ROLE ${role}; GRANT CREATE ON SCHEMA public TO ${role}; ` +
+          `GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO ${role}; ` +
+          `REVOKE INSERT ON mdb_outbox FROM ${role}`,
+      );
+      const { settings } = await connectTo({ ...owner.options, extra: { options: `-c role=${role}` } });
+      const application = await startApplication({ url: `memory://${uniqueName()}`, ...settings }, [
+        bean('Orders', { destination: 'in', redeliveryAttempts: 0 }, (_, __, producer) =>
+          producer.send('out', {}),
+        ),
+      ]);
+      await application.producer.send('in', {});
+
+      const problem = await until(
+        () => application.dead[0] ?? application.container.endpoint('Orders').problem,
+      );
+      expect(problem).toEqual(expect.stringContaining('permission denied for table mdb_outbox'));
+      await owner.dataSource.query(`GRANT INSERT ON mdb_outbox TO ${role}`);
+      expect(await application.settled('Orders', 1)).toMatchObject({ completed: 1, dead: 0 });
+    });
+  },
+  ['postgres'],
+);
 
 describeDatabases(
   'a swallowed SQL error',

@@ -31,6 +31,7 @@ describe('the start stops, and names the fix,', () => {
     [{ heartBeat: 5 }, /Did you mean "heartbeat"/],
     [{ defaults: { maxPoolsize: 5 } }, /"defaults" has no option "maxPoolsize". Did you mean "maxPoolSize"/],
     [{ endpoints: { Beam: {} } }, /"Beam", which is no endpoint. Did you mean "Bean"/],
+    [{ transactions: { migrate: false } }, /"transactions" is set, but there is no "dataSource"/],
     [{ dataSource: 'database' }, /"application" is required/],
     [{ dataSource: 'database', application: 'a' }, /neither a TypeORM DataSource nor/],
     [{ brokers: { default: { url } } }, /Choose another name/],

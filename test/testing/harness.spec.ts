@@ -134,7 +134,9 @@ describe.each(['no data source', 'sqljs'])('the harness with %s', (database) => 
     await module!.get(MessageProducer).send('reminders', 'early', { delay: HOUR });
     await harness.idle();
     expect([reminded, bodies(harness.sent('reminders'))]).toEqual([[], ['late', 'early']]);
-    await harness.advance(47 * HOUR);
+    await harness.advance(HOUR - 1);
+    expect(reminded).toEqual([]);
+    await harness.advance(1);
     expect(reminded).toEqual(['early']);
     await harness.settle();
     expect(reminded).toEqual(['early', 'late']);

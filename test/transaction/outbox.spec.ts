@@ -68,6 +68,7 @@ describeDatabases('the outbox', (server) => {
     app.down.add('default');
     const first = await commit(app, 'a', [outgoing('x'), outgoing('y')]);
     first.settle(first.outgoing.slice(0, 1));
+    await until(async () => (await app.count('mdb_outbox')) === 1);
     await app.transactions.recover();
     const second = await commit(app, 'a', []);
     expect(second.outgoing).toEqual([outgoing('y')]);

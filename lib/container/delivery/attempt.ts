@@ -20,6 +20,8 @@ export class Attempt implements Ending {
   readonly unit: UnitOfWork;
   readonly messages: readonly HeldMessage[];
   readonly claimed: readonly HeldMessage[];
+  readonly readyAt: number;
+  /** Empty until its transaction has begun. */
   claims: readonly Claim[] = [];
   /** After a failure: the job that was running, and the message that was being folded, if any. */
   currentJob: Job | undefined;
@@ -38,9 +40,12 @@ export class Attempt implements Ending {
     this.messages =
       jobs.length === 1 && jobs[0] ? jobs[0].messages : jobs.flatMap(({ messages }) => messages);
     this.claimed = this.messages;
+    this.readyAt = (jobs[0] as Job).readyAt;
   }
 
   async work(claims: readonly Claim[]): Promise<void> {
+    const { statistics, clock } = this.scope;
+    statistics.poolWait.record(clock.now() - this.readyAt);
     this.claims = claims;
     let position = 0;
     for (const job of this.jobs) {
@@ -74,7 +79,7 @@ export class Attempt implements Ending {
     if (claim !== 'claimed') return false;
     // Judged only now, since a message that was committed before the crash is a mere duplicate.
     if (message.crashes < CRASHES_TO_DIE) return true;
-    const error = new Error(`The process died ${message.crashes} times while it was handling this message.`);
+    const error = new Error(`The process died at ${message.crashes} redeliveries of this message in a row.`);
     throw new Condemned('crashed', error);
   }
 

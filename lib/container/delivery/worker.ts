@@ -35,6 +35,11 @@ export class Worker {
     return firstArrival(this.running.flatMap(({ jobs }) => jobs));
   }
 
+  /** Those that have a slot, but whose handler can't start yet: mostly for want of a database connection. */
+  get beginning(): Attempt[] {
+    return this.running.filter(({ claims }) => claims.length === 0);
+  }
+
   abortAll(reason: Error): void {
     for (const attempt of [...this.running]) attempt.abort(reason);
   }

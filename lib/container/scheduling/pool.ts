@@ -78,7 +78,6 @@ export class Pool {
       const first = this.queue.shift();
       if (!first) return;
       this.busy++;
-      this.scope.statistics.poolWait.record(this.scope.clock.now() - first.readyAt);
       this.run(this.withCompany(first), this.freeSlot);
     }
   }

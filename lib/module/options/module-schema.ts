@@ -46,29 +46,37 @@ const moduleSchema = options({
   brokers: z.record(z.string(), options(broker), 'must be an object').default({}),
   dataSource: z.unknown().optional(),
   application: text.max(100, 'is over 100 characters. Shorten it').optional(),
-  transactions: transactions.prefault({}),
+  transactions: transactions.optional(),
   defaults: defaultsSchema.default({}),
   endpoints: z.record(z.string(), overridesSchema, 'must be an object').default({}),
   consume: flag.default(true),
   endpointReleaseTimeout: milliseconds(0).default(25_000),
   partitioning: partitioningSchema.optional(),
   partition: namePart.optional(),
-}).superRefine((settings, context) => {
-  const fault = (option: string, message: string): void =>
-    context.addIssue({ code: 'custom', path: [option], message });
-  const { dataSource, application, brokers, partitioning, partition } = settings;
-  if (dataSource !== undefined && application === undefined) {
-    fault('application', `is required with a dataSource. Set it to this service's name, such as "billing"`);
-  }
-  if (Object.hasOwn(brokers, DEFAULT_BROKER)) {
-    fault('brokers', `can't hold "${DEFAULT_BROKER}", which is the broker at "url". Choose another name`);
-  }
-  if (partition === undefined) return;
-  const known = partitioning && partitionsOf(partitioning);
-  if (!known) fault('partition', 'is set, but "partitioning" is not. Set both, or neither');
-  else if (!known.includes(partition))
-    fault('partition', `is "${partition}", which no route names. ${suggestName(partition, known)}`);
-});
+})
+  .superRefine((settings, context) => {
+    const fault = (option: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [option], message });
+    const { dataSource, application, brokers, partitioning, partition } = settings;
+    if (dataSource !== undefined && application === undefined) {
+      fault('application', `is required with a dataSource. Set it to this service's name, such as "billing"`);
+    }
+    if (dataSource === undefined && settings.transactions) {
+      fault(
+        'transactions',
+        'is set, but there is no "dataSource", so nothing would run in a transaction. Add one',
+      );
+    }
+    if (Object.hasOwn(brokers, DEFAULT_BROKER)) {
+      fault('brokers', `can't hold "${DEFAULT_BROKER}", which is the broker at "url". Choose another name`);
+    }
+    if (partition === undefined) return;
+    const known = partitioning && partitionsOf(partitioning);
+    if (!known) fault('partition', 'is set, but "partitioning" is not. Set both, or neither');
+    else if (!known.includes(partition))
+      fault('partition', `is "${partition}", which no route names. ${suggestName(partition, known)}`);
+  })
+  .transform((settings) => ({ ...settings, transactions: settings.transactions ?? transactions.parse({}) }));
 
 export type ModuleSettings = z.output<typeof moduleSchema>;
 

@@ -1,6 +1,10 @@
 import type { QueryRunner } from 'typeorm';
 import type { HandlerTransaction } from './handler-transaction.js';
-import type { IsolationLevel, Route } from './routed-runner.js';
+import type { IsolationLevel, Route, RoutedRunner } from './routed-runner.js';
+
+export function handlerRouteOf(runner: Partial<RoutedRunner> | undefined): HandlerRoute | undefined {
+  return runner?.route instanceof HandlerRoute ? runner.route : undefined;
+}
 
 /** Leads into a handler's transaction while that is open, to the pool after its commit, and else nowhere. */
 export class HandlerRoute implements Route {

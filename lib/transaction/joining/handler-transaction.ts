@@ -84,9 +84,11 @@ export class HandlerTransaction {
       if (this.phase === 'beginning' && error instanceof OverdueError)
         throw new ClaimHeldError(error.message);
       const kind = this.phase === 'beginning' ? 'other' : this.dialect.classify(error);
-      if (kind === 'doomed' || kind === 'refused') this.mayHaveCommitted = false;
+      // Only a commit runs the handler's deferred constraints. What else is refused is the fault of our tables.
+      const refused = kind === 'refused' && this.phase === 'committing';
+      if (kind === 'doomed' || refused) this.mayHaveCommitted = false;
       if (kind === 'doomed') throw this.statements.doomedBy(this.statements.failures.last ?? error);
-      throw kind === 'refused' ? error : unavailable(error);
+      throw refused ? error : unavailable(error);
     });
   }
 

@@ -1,14 +1,15 @@
-import type { DataSource, QueryRunner } from 'typeorm';
+import type { DataSource, EntityManager, QueryRunner } from 'typeorm';
 import { Connections } from '../connection/connections.js';
 import { dialectOf } from '../sql/dialects.js';
 import { UnitNote } from '../unit-note.js';
 import { UnitOfWork } from '../unit-of-work.js';
 import { GuestRoute } from './guest-route.js';
-import { HandlerRoute } from './handler-route.js';
+import { HandlerRoute, handlerRouteOf } from './handler-route.js';
 import { HandlerTransaction } from './handler-transaction.js';
+import { interceptTransactions } from './manager-transactions.js';
 import { override } from './override.js';
 import { type Route, type RoutedRunner, routedRunners } from './routed-runner.js';
-import { TransactionScopes } from './transaction-scopes.js';
+import { type Transact, TransactionScopes } from './transaction-scopes.js';
 
 const joinings = new WeakMap<DataSource, Joining>();
 
@@ -19,7 +20,8 @@ export class Joining {
   private readonly transactions = new UnitNote<HandlerTransaction>();
   private readonly createPlainRunner: DataSource['createQueryRunner'];
   private readonly createRouted: (route: Route) => RoutedRunner;
-  private restorers: (() => void)[] = [];
+  /** Set while it is installed. */
+  private restore: (() => void) | undefined;
   private users = 0;
   private uncommitted = 0;
 
@@ -27,9 +29,7 @@ export class Joining {
     this.createPlainRunner = dataSource.createQueryRunner.bind(dataSource);
     this.connections = new Connections(dialectOf(dataSource), () => this.createPlainRunner());
     this.scopes = new TransactionScopes(this.connections.single !== undefined, this.checkMayWait);
-    this.createRouted = routedRunners(dataSource, (manager, route) => {
-      if (route instanceof HandlerRoute) this.scopes.attach(manager, () => route.transaction);
-    });
+    this.createRouted = routedRunners(dataSource);
   }
 
   /** Applications that share a data source share its connections too. */
@@ -41,21 +41,18 @@ export class Joining {
 
   install(): void {
     this.users++;
-    if (this.restorers.length > 0) return;
-    const { dataSource } = this;
-    this.restorers = [
-      override(dataSource, 'createQueryRunner', (mode) => {
-        const transaction = this.ambient();
-        return transaction ? this.joinedRunner(transaction) : this.unjoinedRunner(mode);
-      }),
-      this.scopes.attach(dataSource.manager, () => this.ambient()),
-    ];
+    this.restore ??= override(this.dataSource, 'createQueryRunner', (mode) => {
+      const transaction = this.ambient();
+      return transaction ? this.joinedRunner(transaction) : this.unjoinedRunner(mode);
+    });
+    interceptTransactions(this.dataSource.manager, Joining.transact);
   }
 
   /** A handler that was rolled back may still be running, and then its queries must go on being rejected. */
   uninstall(): void {
     if (--this.users > 0 || this.uncommitted > 0) return;
-    for (const restore of this.restorers.splice(0)) restore();
+    this.restore?.();
+    this.restore = undefined;
   }
 
   /** Takes a connection for the unit. The caller commits or aborts the transaction. */
@@ -82,6 +79,18 @@ export class Joining {
           'Use context.afterCommit(), or set transactional: false.',
       );
   };
+
+  private static transact(
+    this: void,
+    manager: EntityManager,
+    transact: Transact,
+    call: unknown[],
+  ): Promise<unknown> | undefined {
+    const joining = joinings.get(manager.connection);
+    if (!joining?.restore) return undefined;
+    const outer = manager.queryRunner ? handlerRouteOf(manager.queryRunner)?.transaction : joining.ambient();
+    return joining.scopes.run(manager, transact, call, outer);
+  }
 
   private ambient(): HandlerTransaction | undefined {
     const transaction = this.transactions.get(UnitOfWork.current());

@@ -19,10 +19,7 @@ type RunnerClass = new (driver: DataSource['driver'], mode: 'master') => object;
 type Query = (sql: string, parameters?: unknown[], structured?: boolean) => Promise<unknown>;
 
 /** Makes runners of the driver's own class, with all its schema methods, that own no connection. */
-export function routedRunners(
-  dataSource: DataSource,
-  prepare: (manager: EntityManager, route: Route) => void,
-): (route: Route) => RoutedRunner {
+export function routedRunners(dataSource: DataSource): (route: Route) => RoutedRunner {
   const DriversRunner = dataSource.driver.createQueryRunner('master').constructor as RunnerClass;
 
   class Routed extends DriversRunner {
@@ -40,7 +37,6 @@ export function routedRunners(
     /** A manager assigns itself to its runner. */
     set manager(manager: EntityManager) {
       this.ownManager = manager;
-      prepare(manager, this.route);
     }
 
     get isTransactionActive(): boolean {

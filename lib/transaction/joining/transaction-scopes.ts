@@ -1,10 +1,9 @@
 import type { EntityManager, QueryRunner } from 'typeorm';
 import { Semaphore } from '../connection/semaphore.js';
 import type { HandlerTransaction } from './handler-transaction.js';
-import { override } from './override.js';
 import { Scope } from './scope.js';
 
-type Transact = (...call: unknown[]) => Promise<unknown>;
+export type Transact = (...call: unknown[]) => Promise<unknown>;
 type Callback = (manager: EntityManager) => Promise<unknown>;
 
 /** Lets the code in a `transaction()` callback find out which transaction it is in. */
@@ -26,14 +25,9 @@ export class TransactionScopes {
     return Scope.around(this);
   }
 
-  /** `joined` gives the handler's transaction that a call would be nested in. Returns what undoes this. */
-  attach(manager: EntityManager, joined: () => HandlerTransaction | undefined): () => void {
-    const transact = manager.transaction.bind(manager) as Transact;
-    const scoped: Transact = (...call) => this.run(transact, call, joined());
-    return override(manager, 'transaction', scoped as EntityManager['transaction']);
-  }
-
-  private async run(
+  /** Runs one call of `manager.transaction()`. `outer` is the handler's transaction that it is nested in. */
+  async run(
+    manager: EntityManager,
     transact: Transact,
     call: unknown[],
     outer: HandlerTransaction | undefined,
@@ -43,15 +37,16 @@ export class TransactionScopes {
     const scope = new Scope(savepoints ?? this);
     const noting =
       (callback: Callback): Callback =>
-      (manager) => {
-        scope.runner = manager.queryRunner;
-        return callback(manager);
+      (inner) => {
+        scope.runner = inner.queryRunner;
+        return callback(inner);
       };
     const noted = call.map((given) => (typeof given === 'function' ? noting(given as Callback) : given));
     try {
-      return await scope.run(() => transact(...noted), savepoints?.turns ?? this.turns);
+      return await scope.run(() => transact.apply(manager, noted), savepoints?.turns ?? this.turns);
     } catch (error) {
-      if (!outer && scope.runner) this.rolledBack.add(scope.runner);
+      // A manager's own runner goes on to other work.
+      if (!outer && !manager.queryRunner && scope.runner) this.rolledBack.add(scope.runner);
       throw error;
     }
   }

@@ -7,6 +7,7 @@ import type { UnitOfWork } from '../unit-of-work.js';
 import { Attempts } from './attempts.js';
 import { DatabaseClock } from './database-clock.js';
 import { type Claimant, Inbox } from './inbox.js';
+import { probeTables } from './probe.js';
 
 /** The log in the user's database, where a record commits together with the handler's writes. */
 export class DatabaseLog implements DeliveryLog {
@@ -71,10 +72,8 @@ export class DatabaseLog implements DeliveryLog {
     this.attempts.forget(messages);
   }
 
-  /** A write that changes nothing, which a read-only database refuses all the same. */
-  async probe(): Promise<void> {
-    const { dialect, execute } = this.joining.connections;
-    await execute(`${dialect.deleteByKey('mdb_inbox')} WHERE id = ${dialect.id(this.keys.instance)}`);
+  probe(): Promise<void> {
+    return probeTables(this.joining.connections, this.keys.instance);
   }
 
   close(): Promise<void> {

@@ -2,11 +2,10 @@ import type { EntityManager, QueryRunner } from 'typeorm';
 import { RolledBackError, SendRefusedError } from '../../common/errors.js';
 import type { OutgoingMessage } from '../../message/message.js';
 import { ignore } from '../connection/patience.js';
-import { HandlerRoute } from '../joining/handler-route.js';
+import { handlerRouteOf } from '../joining/handler-route.js';
 import type { HandlerTransaction } from '../joining/handler-transaction.js';
 import type { Joining } from '../joining/joining.js';
 import { override } from '../joining/override.js';
-import type { RoutedRunner } from '../joining/routed-runner.js';
 import { executeOn } from '../sql/dialect.js';
 import { UnitOfWork } from '../unit-of-work.js';
 import type { Dispatch } from './handover.js';
@@ -38,8 +37,8 @@ export class Enlistment {
       );
 
     let runner = given ?? scope?.runner;
-    const route = (runner as Partial<RoutedRunner> | undefined)?.route;
-    if (route instanceof HandlerRoute) {
+    const route = handlerRouteOf(runner);
+    if (route) {
       if (!route.transaction.committed) return this.addToHandlers(route.transaction, message);
       runner = route.later;
     }
