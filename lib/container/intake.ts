@@ -2,6 +2,7 @@ import type { Delivery } from '../broker/broker.js';
 import { formatAddress } from '../message/address.js';
 import { HEADER } from '../message/header-names.js';
 import { DEFAULT_BROKER } from '../message/message.js';
+import { longestHold } from './ack-deadline.js';
 import { Collector } from './batch/collector.js';
 import type { EndpointScope } from './endpoint-scope.js';
 import type { EndpointSettings } from './endpoint-settings.js';
@@ -9,7 +10,7 @@ import type { DatabaseOutage } from './failure/database-outage.js';
 import type { Verdict } from './failure/verdict.js';
 import { HeldMessage } from './held-message.js';
 import { Job } from './scheduling/job.js';
-import { longestHold, type Window } from './window.js';
+import type { Window } from './window.js';
 
 const OPAQUE = 'it has no body, so it may be a Java MapMessage or ObjectMessage, which STOMP does not carry';
 const OPAQUE_FIX =

@@ -1,7 +1,8 @@
 import type { CancelTimer } from '../common/clock.js';
+import { ackDeadline } from './ack-deadline.js';
 import type { Worker } from './delivery/worker.js';
 import type { EndpointScope } from './endpoint-scope.js';
-import { ackDeadline, oneRound } from './window.js';
+import { oneRound } from './window.js';
 
 /** Shares of the broker's deadline. A batch may have waited half of it to fill. */
 const SHARE = { betweenLooks: 1 / 30, waitingForSlot: 1 / 6, waitingBehindKey: 0.6 };

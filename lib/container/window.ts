@@ -1,4 +1,3 @@
-import type { EndpointScope } from './endpoint-scope.js';
 import type { EndpointSettings } from './endpoint-settings.js';
 
 /** Enough that a pool of quick handlers doesn't run dry while acknowledgements travel. */
@@ -20,15 +19,6 @@ export function prefetchFor(settings: EndpointSettings, poolSize: number): numbe
 /** The messages that occupy every slot once. */
 export function oneRound({ batch }: EndpointSettings, poolSize: number): number {
   return poolSize * (batch?.completionSize ?? 1);
-}
-
-export function ackDeadline({ brokers, settings }: EndpointScope): number {
-  return brokers.get(settings.broker).traits?.ackDeadline ?? Infinity;
-}
-
-/** How long a message may wait by design. The rest of the deadline is for its turn and its handler. */
-export function longestHold(scope: EndpointScope): number {
-  return ackDeadline(scope) / 2;
 }
 
 /** The messages that one connection has delivered and that are not acknowledged yet. */

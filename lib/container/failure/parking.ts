@@ -1,6 +1,6 @@
+import { longestHold } from '../ack-deadline.js';
 import type { EndpointScope } from '../endpoint-scope.js';
 import type { Job } from '../scheduling/job.js';
-import { longestHold } from '../window.js';
 
 /** A shorter wait costs less in the window than a trip through the log would. */
 const SHORTEST_PARKED_WAIT = 500;
