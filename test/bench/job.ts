@@ -82,7 +82,7 @@ export interface Job extends Settings {
   profile?: string;
 }
 
-export type Figure = 'rate' | 'elapsed' | 'p50' | 'p99' | 'peakMemory' | 'idleCpu';
+export type Figure = 'rate' | 'elapsed' | 'p50' | 'p99' | 'peakMemory' | 'idleCpu' | 'cpu';
 export type Figures = Partial<Record<Figure, number>>;
 
 export function idleQueues({ queue, count }: Job): string[] {

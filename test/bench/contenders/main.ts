@@ -30,6 +30,7 @@ const commands: Record<string, (argument: any) => unknown> = {
       await inspector.post('Profiler.enable');
       await inspector.post('Profiler.start');
     }
+    tally.start();
     // A failure is an unhandled rejection, which ends the process and the row.
     void running.start();
   },

@@ -16,9 +16,14 @@ export class Tally {
   private readonly failed = new Set<number>();
   private readonly latestOfKey = new Map<string, number>();
   private readonly latencies: number[] = [];
+  private cpuAtStart?: NodeJS.CpuUsage;
   private arrived?: () => void;
 
   constructor(private readonly job: Job) {}
+
+  start(): void {
+    this.cpuAtStart = process.cpuUsage();
+  }
 
   /** The handler: waits, fails and checks the order as the job says, then runs its effect. */
   handle(order: Order, effect?: () => Promise<unknown>): Promise<void> | void {
@@ -63,8 +68,9 @@ export class Tally {
   async figures(): Promise<Figures> {
     const sorted = this.latencies.toSorted((a, b) => a - b);
     const [p50, p99] = [0.5, 0.99].map((share) => sorted[Math.ceil(sorted.length * share) - 1]);
+    const cpu = cpuSince(this.cpuAtStart) / this.job.count;
     const idleCpu = this.job.work === 'idle' ? await cpuPercent(this.job.idleTime) : undefined;
-    return { p50, p99, idleCpu, peakMemory: process.resourceUsage().maxRSS / 1024 };
+    return { p50, p99, cpu, idleCpu, peakMemory: process.resourceUsage().maxRSS / 1024 };
   }
 
   /** An order out of turn is not counted, so the round fails. */
@@ -80,6 +86,11 @@ export class Tally {
 async function cpuPercent(milliseconds: number): Promise<number> {
   const before = process.cpuUsage();
   await sleep(milliseconds);
+  return cpuSince(before) / 10 / milliseconds;
+}
+
+/** In microseconds. */
+function cpuSince(before: NodeJS.CpuUsage | undefined): number {
   const { user, system } = process.cpuUsage(before);
-  return (user + system) / 10 / milliseconds;
+  return user + system;
 }

@@ -9,6 +9,7 @@ export const UNITS: Record<Figure, string> = {
   p99: 'ms at p99',
   peakMemory: 'MiB at the peak',
   idleCpu: '% of a core',
+  cpu: 'µs of CPU each',
 };
 
 export interface Sample extends Omit<Measured, 'rounds'> {

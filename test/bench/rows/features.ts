@@ -14,6 +14,9 @@ export const FEATURES: Row[] = [
     targets: [
       { of: 'of 1,000', against: 'of 100', atLeast: 1 },
       { of: 'of 5,000', against: 'of 1,000', atLeast: 1 },
+      // The rates are near the broker's limit, which would hide a cost of ours that grew.
+      { of: 'of 1,000', against: 'of 100', figure: 'cpu', atMost: 1 },
+      { of: 'of 5,000', against: 'of 1,000', figure: 'cpu', atMost: 1 },
     ],
   },
   {
