@@ -1,5 +1,8 @@
 import type { Connection } from '../connection/connection.js';
 
+/** Milliseconds. Longer, and a window runs dry. */
+const REST = 2;
+
 /**
  * Stops reading from a connection, to bound memory. A broker that is blocked writing to us may not hear our
  * heart-beats, and would drop the connection. For such a one, we never stop for longer than `longest` without
@@ -23,7 +26,7 @@ export class ReadBrake {
     this.apply();
   }
 
-  /** Lets a millisecond's messages gather, to be read and acknowledged together. */
+  /** Lets messages gather, to be read and acknowledged together. */
   rest(): void {
     if (this.resting) return;
     this.resting = true;
@@ -31,7 +34,7 @@ export class ReadBrake {
     setTimeout(() => {
       this.resting = false;
       this.apply();
-    }, 1);
+    }, REST);
   }
 
   private apply(): void {
