@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/nestjs-message-driven"
-packages=(activemq rabbitmq-server postgresql mariadb-server openjdk-17-jdk-headless maven chromium g++ make python3 chromium)
+packages=(activemq rabbitmq-server postgresql mariadb-server openjdk-17-jdk-headless maven chromium g++ make python3)
 dependency=org.apache.maven.plugins:maven-dependency-plugin:3.6.1
 
 as_root() {
