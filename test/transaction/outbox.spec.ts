@@ -76,6 +76,23 @@ describeDatabases('the outbox', (server) => {
     await until(async () => (await app.count('mdb_outbox')) === 0);
   });
 
+  if (server.port)
+    it('gives a duplicate nothing that was confirmed while it read the outbox', async () => {
+      const app = await startIdle();
+      const first = await commit(app, 'a', [outgoing('x')]);
+      app.dataSource.subscribers.push({
+        async afterQuery({ query }) {
+          if (!query.includes('ordinal, payload FROM')) return;
+          first.settle(first.outgoing);
+          await app.transactions.inDoubt();
+        },
+      });
+
+      const second = await commit(app, 'a', []);
+
+      expect([second.outgoing, await app.count('mdb_outbox')]).toEqual([[], 0]);
+    });
+
   it('sends each message once when instances recover together, and none of another application', async () => {
     const apps = [await startIdle(), await startIdle(), await startIdle()];
     const stranger = await startIdle({ application: 'other' });
