@@ -50,6 +50,8 @@ export interface Settings {
   messagesPerTransaction?: number;
   /** Records of earlier messages in the log. */
   settled?: number;
+  /** The application is loaded only once the backlog is there. */
+  coldStart?: boolean;
   withoutStatistics?: boolean;
   tracing?: boolean;
 }

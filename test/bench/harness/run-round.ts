@@ -14,8 +14,9 @@ const QUORUM_LINGER = 500;
 export async function runRound(entrant: Entrant, extra: Pick<Job, 'idleTime' | 'profile'>): Promise<Figures> {
   const names = { queue: uniqueName('in'), output: uniqueName('out') };
   const job: Job = { ...entrant.settings, ...entrant.route, ...names, ...extra };
-  await entrant.tell('prepare', job);
+  if (!job.coldStart) await entrant.tell('prepare', job);
   if (hasBacklog(job)) await prefill({ ...job, server: entrant.broker });
+  if (job.coldStart) await entrant.tell('prepare', job);
 
   const startedAt = performance.now();
   await entrant.tell('start');

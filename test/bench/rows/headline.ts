@@ -95,6 +95,8 @@ export const HEADLINE: Row[] = [
     name: 'memory',
     title: 'Memory while draining a backlog',
     once: true,
+    // V8 shrinks an idle heap, so the two must not sit loaded through fills of different lengths.
+    settings: { coldStart: true },
     contenders: { '100,000': { count: 100_000 }, '1,000,000': { count: 1_000_000 } },
     targets: [{ of: '1,000,000', against: '100,000', figure: 'peakMemory', atMost: 1.1 }],
   },

@@ -12,6 +12,7 @@ export const prepare: Prepare = async (job, tally, dataSource) => {
   if (job.work === 'idle') {
     return { start: () => boot().then(() => (tally.handled = container.endpoints().length)), stop };
   }
+  if (job.coldStart) return { start: boot, stop };
   await boot();
   if (dataSource) await (await import('./log.js')).resetLog(dataSource, APPLICATION, job.settled);
 
