@@ -42,12 +42,12 @@ export interface Settings {
   /** A shared subscription takes the place of the queue. */
   topic?: boolean;
   batchSize?: number;
+  messagesPerTransaction?: number;
   /** For the peers. Ours always has its default. */
   prefetch?: number;
 
   // Ours alone.
   wayIn?: WayIn;
-  messagesPerTransaction?: number;
   /** Records of earlier messages in the log. */
   settled?: number;
   /** The application is loaded only once the backlog is there. */

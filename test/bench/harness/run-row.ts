@@ -90,7 +90,7 @@ async function tune(
 }
 
 function shrink(settings: Settings): Settings {
-  const { count, batchSize = 1, settled } = settings;
+  const { count, messagesPerTransaction = 1, batchSize = messagesPerTransaction, settled } = settings;
   const batches = Math.ceil(Math.min(count / 20, 300) / batchSize);
   return { ...settings, count: batches * batchSize, settled: settled && 1000 };
 }

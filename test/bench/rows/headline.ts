@@ -57,8 +57,12 @@ export const HEADLINE: Row[] = [
     name: 'shared-commits',
     title: 'Consume and insert once, messagesPerTransaction: 100',
     settings: { work: 'insert', count: 6000 },
-    contenders: { ours: { messagesPerTransaction: 100, count: 20_000 }, 'by hand': BY_HAND },
-    targets: [{ against: 'by hand', atLeast: 2.5, aim: 3 }],
+    contenders: {
+      ours: { messagesPerTransaction: 100, count: 20_000 },
+      'by hand': BY_HAND,
+      'bare socket': { ...BARE, messagesPerTransaction: 100, prefetch: 1600, count: 20_000 },
+    },
+    targets: [{ against: 'by hand', atLeast: 2.5, aim: 3 }, { against: 'bare socket' }],
   },
   {
     name: 'batches',
