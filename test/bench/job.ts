@@ -8,6 +8,8 @@ export type Work =
   | 'forward'
   /** Drain it, and insert one row for each, exactly once. */
   | 'insert'
+  /** The backlog is of dead messages, which go back to their endpoint's queue. */
+  | 'replay'
   /** 100 callers send, and each waits for the broker's confirmation. */
   | 'send'
   /** 100 callers ask a bean in the same process, and each waits for its reply. */
@@ -70,6 +72,8 @@ export const DEFAULTS: Settings = {
 };
 
 export const SUBSCRIPTION = 'bench';
+/** Whose dead messages are replayed. */
+export const ENDPOINT = 'orders';
 
 /** What a contender is told for one round. */
 export interface Job extends Settings {

@@ -8,11 +8,11 @@ function sourceOf({ topic, queue, server }: Job): string {
 }
 
 export function hasBacklog({ work }: Job): boolean {
-  return work === 'consume' || work === 'forward' || work === 'insert';
+  return ['consume', 'forward', 'insert', 'replay'].includes(work);
 }
 
 export function hasOutput({ work }: Job): boolean {
-  return work === 'forward' || work === 'send';
+  return ['forward', 'send', 'replay'].includes(work);
 }
 
 /** What the broker and the database don't show yet of a finished round, if anything. */

@@ -1,6 +1,6 @@
 import { on } from 'node:events';
 import { connect } from 'node:net';
-import type { Job } from '../job.js';
+import { ENDPOINT, type Job } from '../job.js';
 import { orderOf } from '../order.js';
 import { frame, sendHeaders } from '../stomp-headers.js';
 
@@ -12,7 +12,8 @@ function sendFrame(job: Job, id: number, extra: object): string {
   const body = job.program === 'nest-rmq' ? { pattern: 'order', data: order } : order;
   // The other brokers give each message a lasting id themselves.
   const identity = job.server.family === 'rabbitmq' && { 'amqp-message-id': `${job.queue}-${id}` };
-  const headers = { ...sendHeaders(job, job.queue, job.topic), ...identity, ...extra };
+  const death = job.work === 'replay' && { mdb_endpoint: ENDPOINT, mdb_reason: 'attempts-exhausted' };
+  const headers = { ...sendHeaders(job, job.queue, job.topic), ...identity, ...death, ...extra };
   return frame('SEND', headers, JSON.stringify(body));
 }
 

@@ -28,6 +28,13 @@ export const FEATURES: Row[] = [
     targets: [{ of: 'five million', against: 'none', atLeast: 1 / 1.2 }],
   },
   {
+    name: 'replay',
+    title: 'A replay of 5,000 dead messages, and of 50,000',
+    settings: { work: 'replay' },
+    contenders: { '5,000': { count: 5000 }, '50,000': { count: 50_000 } },
+    targets: [{ of: '50,000', against: '5,000' }],
+  },
+  {
     name: 'instances',
     title: '1, 2 and 4 instances, with a 10 ms handler',
     settings: { handlerTime: 10 },

@@ -26,6 +26,7 @@ const CASES: Case[] = [
   ...REAL_BROKERS.flatMap((broker): Case[] => [
     [`consume-${broker}`, `Consume, ${broker}`, { broker, count: 15_000 }],
     [`forward-${broker}`, `Consume and send, ${broker}`, { broker, work: 'forward', count: 5000 }],
+    [`replay-${broker}`, `Replay, ${broker}`, { broker, work: 'replay', count: 5000 }],
     [`send-${broker}`, `Confirmed sends, ${broker}`, { broker, work: 'send', count: 5000 }],
   ]),
 ];

@@ -21,7 +21,7 @@ export const prepare: Prepare = async (job, tally, dataSource) => {
       return sleep(RETRY_WAIT).then(() => process(order, id));
     }
     // Outside the pool, so that only the prefetch bounds the confirmations in flight.
-    if (job.work === 'forward') await producer.send(job.output, order);
+    if (job.work === 'forward' || job.work === 'replay') await producer.send(job.output, order);
   }
 
   const hasNothingToAwait = job.work === 'consume' && !job.handlerTime && !job.failing;

@@ -2,13 +2,14 @@ import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { DataSource } from 'typeorm';
 import {
+  DeadMessages,
   type EndpointOptions,
   MessageDrivenContainer,
   MessageDrivenModule,
   MessageProducer,
 } from '../../../../dist/esm/index.js';
 import { until } from '../../../support/until.js';
-import { idleQueues, type Job, SUBSCRIPTION } from '../../job.js';
+import { ENDPOINT, idleQueues, type Job, SUBSCRIPTION } from '../../job.js';
 import type { Order } from '../../order.js';
 import { RETRY_WAIT, type Tally } from '../tally.js';
 import { type Handle, type Parts, waysIn } from './ways-in.js';
@@ -33,7 +34,7 @@ export async function createApplication(job: Job, tally: Tally, dataSource: Data
     await until(() => container.endpoints().every(({ state }) => state === 'running'));
   };
 
-  return { container, producer, boot, stop };
+  return { container, producer, dead: application.get(DeadMessages), boot, stop };
 }
 
 async function handlerOf(
@@ -65,6 +66,11 @@ async function partsOf(job: Job, handle: Handle): Promise<Parts> {
     messagesPerTransaction: job.messagesPerTransaction,
     batch: job.batchSize ? { completionSize: job.batchSize } : undefined,
     orderKey: job.keys ? (order: Order) => order.customer : undefined,
+    ...(job.work === 'replay' && {
+      name: ENDPOINT,
+      destination: job.output,
+      deadMessageDestination: job.queue,
+    }),
   };
   if (job.work !== 'idle') return waysIn[job.wayIn ?? 'class'](options, handle);
   const beans = idleQueues(job).map((name) => waysIn.class({ ...options, name, destination: name }, handle));

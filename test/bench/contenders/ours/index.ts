@@ -8,7 +8,7 @@ import { instrument } from './instruments.js';
 
 export const prepare: Prepare = async (job, tally, dataSource) => {
   await instrument(job);
-  const { container, producer, boot, stop } = await createApplication(job, tally, dataSource);
+  const { container, producer, dead, boot, stop } = await createApplication(job, tally, dataSource);
   if (job.work === 'idle') {
     return { start: () => boot().then(() => (tally.handled = container.endpoints().length)), stop };
   }
@@ -30,7 +30,14 @@ export const prepare: Prepare = async (job, tally, dataSource) => {
   }
   const [{ name }] = container.endpoints();
   await container.pause(name);
-  return { start: () => container.resume(name), stop };
+  if (job.work !== 'replay') return { start: () => container.resume(name), stop };
+
+  let replay: Promise<number>;
+  const onProgress = (replayed: number): number => (tally.handled = replayed);
+  return {
+    start: () => (replay = dead.replay(name, undefined, { onProgress })),
+    stop: () => replay.then(stop),
+  };
 };
 
 async function ask(producer: MessageProducer, { queue }: Job, order: Order): Promise<void> {
