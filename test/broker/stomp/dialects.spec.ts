@@ -131,6 +131,20 @@ describeBrokers(
       expect([inbox.bodies, await drain(broker, namesake)]).toEqual([[], ['for the queue']]);
     });
 
+    it('has put a window back, in order, by the time that its consumer is closed', async () => {
+      const [broker, to, all] = [await connect(server.url), queue(), range(3000)];
+      await sendAll(broker, to, all);
+      for (let round = 0; round < 40; round++) {
+        const inbox = await listen(broker, to, { ack: false, prefetch: 3000 });
+        const deliveries = await inbox.received(all.length);
+        expect(inbox.bodies).toEqual(all);
+        // The broker puts the others back only once it has stored this acknowledgement.
+        deliveries.at(-1)!.ack();
+        all.pop();
+        await inbox.close();
+      }
+    }, 120_000);
+
     it('leaves most of a backlog to other consumers', async () => {
       const [broker, to] = [await connect(server.url), queue()];
       await sendAll(

@@ -17,6 +17,7 @@ export class Connection {
   onMessage: (frame: Frame) => void = () => {};
   private readonly writer: FrameWriter;
   private readonly client: StompitClient;
+  private leaving = false;
 
   constructor(
     private readonly socket: Socket,
@@ -40,7 +41,7 @@ export class Connection {
   }
 
   get isOpen(): boolean {
-    return !this.socket.destroyed && !this.writer.hasFinished();
+    return !this.leaving && !this.socket.destroyed && !this.writer.hasFinished();
   }
 
   async login(headers: FrameHeaders, heartbeat: number, timeout: number): Promise<void> {
@@ -85,9 +86,11 @@ export class Connection {
     else this.socket.pause();
   }
 
-  async disconnect(): Promise<void> {
+  /** `sendLast` writes the last frames. The DISCONNECT follows when it calls `done`, and nothing else does. */
+  async disconnect(sendLast = (done: () => void): void => done()): Promise<void> {
     this.setReading(true);
-    if (this.isOpen) this.client.disconnect();
+    if (this.isOpen) sendLast(() => this.client.disconnect());
+    this.leaving = true;
     // The receipt ends the connection, so this always rejects.
     await this.answered(DISCONNECT_TIMEOUT, () => {}).catch(() => {});
   }

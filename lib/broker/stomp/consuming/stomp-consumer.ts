@@ -59,9 +59,9 @@ export class StompConsumer implements DeliveryOwner, BrokerWindow {
     this.connection.send('SUBSCRIBE', { ...headers, ack: 'client-individual' }, onReceipt);
   }
 
-  removeConsumer(id: string | undefined): void {
+  removeConsumer(id: string | undefined, onReceipt?: () => void): void {
     this.ids.delete(id);
-    this.connection.send('UNSUBSCRIBE', { id });
+    this.connection.send('UNSUBSCRIBE', { id }, onReceipt);
   }
 
   deliverTo(onDelivery: (delivery: Delivery) => void): void {
@@ -94,11 +94,15 @@ export class StompConsumer implements DeliveryOwner, BrokerWindow {
     });
   }
 
-  /** Unsubscribing first hands back what is unacknowledged as undelivered, where the broker tells these apart. */
+  /**
+   * Unsubscribing first hands back what is unacknowledged as undelivered, where the broker tells these apart.
+   * Only its receipt says that all is back: Artemis hangs up at a DISCONNECT while it is still at it.
+   */
   close(cause?: Error): Promise<void> {
     this.closedFor ??= cause;
-    for (const id of this.ids) this.removeConsumer(id);
-    return this.connection.disconnect();
+    return this.connection.disconnect((done) => {
+      for (const id of this.ids) this.removeConsumer(id, this.ids.size === 1 ? done : undefined);
+    });
   }
 
   private receive(frame: Frame): void {
