@@ -77,6 +77,11 @@ export class Connection {
     this.writer.flush();
   }
 
+  /** Lets acknowledgements wait a few milliseconds for more, while `few` holds for their number. */
+  gatherWhile(few: (acks: number) => boolean): void {
+    this.writer.mayGather = few;
+  }
+
   expectNewlineAfterFrames(): void {
     this.client.reader.endsInNewline = true;
   }

@@ -11,6 +11,11 @@ import { type DeliveryOwner, StompDelivery } from './stomp-delivery.js';
 const MOST_HELD_BYTES = 8 * 1024 * 1024;
 /** Heart-beats find a dead broker sooner. This is for one with a window of acknowledgements to work off. */
 const SETTLE_TIMEOUT = 300_000;
+/**
+ * Each write of acknowledgements wakes the broker, and the messages that it frees wake us. With this many
+ * unfinished messages in hand for each acknowledgement, no handler runs short of work while they gather.
+ */
+const IN_HAND_TO_GATHER = 32;
 
 /**
  * A subscription's life on one connection. Each message is acknowledged by itself: with cumulative
@@ -44,6 +49,7 @@ export class StompConsumer implements DeliveryOwner, BrokerWindow {
     this.brake = new ReadBrake(connection, dialect.deafWhileBlocked ? heartbeat : 0);
     this.rush = new Rush(request.prefetch, () => this.brake.rest());
     connection.onMessage = (frame) => this.receive(frame);
+    connection.gatherWhile((acks) => acks * IN_HAND_TO_GATHER <= this.count);
   }
 
   subscribe(timeout: number): Promise<void> {

@@ -10,16 +10,24 @@ export interface Payload {
 
 /** Some forty acknowledgements leave without waiting for the turn's end, so that the broker works while we do. */
 const LONGEST_TEXT = 3000;
+/** Milliseconds. */
+const LONGEST_GATHERING = 4;
 
 /**
  * Stands in for stompit's `OutgoingFrameStream`, which makes a stream and three writes of each frame.
  * The frames of one turn of the event loop leave in one write.
  */
 export class FrameWriter {
+  /** Asked at the end of a turn: whether this many acknowledgements may wait a moment, to leave with more. */
+  mayGather: (acks: number) => boolean = () => false;
   /** Text and bodies that precede `text`. */
   private parts: (string | Buffer)[] = [];
   private text = '';
+  private acks = 0;
+  /** Some other frame is waiting. */
+  private urgent = false;
   private scheduled = false;
+  private gathering: NodeJS.Timeout | undefined;
   private finished = false;
   private command = '';
   private headers: FrameHeaders = {};
@@ -62,9 +70,12 @@ export class FrameWriter {
 
   readonly flush = (): void => {
     const { socket, parts, text } = this;
-    this.scheduled = false;
+    clearTimeout(this.gathering);
+    this.gathering = undefined;
     this.parts = [];
     this.text = '';
+    this.acks = 0;
+    this.urgent = false;
     if (text === '' || !socket.writable) return;
     socket.cork();
     for (const part of parts) socket.write(part);
@@ -87,8 +98,16 @@ export class FrameWriter {
 
   private write(text: string): void {
     this.text += text;
+    if (this.command === 'ACK') this.acks++;
+    else this.urgent = true;
     if (this.text.length > LONGEST_TEXT) return this.flush();
-    if (!this.scheduled) setImmediate(this.flush);
+    if (!this.scheduled) setImmediate(this.endTurn);
     this.scheduled = true;
   }
+
+  private readonly endTurn = (): void => {
+    this.scheduled = false;
+    if (this.urgent || this.acks === 0 || !this.mayGather(this.acks)) return this.flush();
+    this.gathering ??= setTimeout(this.flush, LONGEST_GATHERING);
+  };
 }
