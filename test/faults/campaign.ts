@@ -2,11 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrokerName } from '../support/servers/index.js';
 import { until } from '../support/until.js';
 import type { Sabotage } from '../support/workers/sabotage.js';
-import type { Findings } from './checker.js';
 import { FULL_RUN_MESSAGES, planOf, type Step } from './plan.js';
 import { Post } from './post.js';
 import { FAULTS, NETWORK_FAULTS } from './repertoire.js';
-import { settle } from './settle.js';
+import { settle, type Settled } from './settle.js';
 import { onSite, type Site } from './site.js';
 
 export interface Campaign {
@@ -22,7 +21,7 @@ export interface Campaign {
   log?(text: string): void;
 }
 
-export interface Outcome extends Findings {
+export interface Outcome extends Settled {
   accepted: number;
   /** Those that took place, by name. */
   faults: Record<string, number>;

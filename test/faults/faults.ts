@@ -33,5 +33,6 @@ console.table(
 console.log({ ...figures, seconds: Math.round(process.uptime()) });
 conclude(
   describeViolations(violations),
-  'Nothing was lost, applied twice, sent for undone work or left in doubt.',
+  'Nothing was lost, applied twice, sent for undone work or left in doubt.' +
+    (figures.stranded.length > 0 ? ` The broker stranded ${figures.stranded.length} until its restart.` : ''),
 );

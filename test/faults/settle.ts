@@ -9,30 +9,50 @@ const UNFINISHED = ['lost', 'in doubt'];
 /** Workers that are busy get this much longer, so that a slow machine shows no false loss. */
 const STUCK_AFTER = 90_000;
 
+export interface Settled extends Findings {
+  /** The messages that the broker kept from every worker until it was restarted. */
+  stranded: string[];
+}
+
+/** Artemis can strand a message of a consumer whose connection fails. Only its restart tells that from a loss. */
+export async function settle(site: Site, workers: () => WorkerProcess[], patience: number): Promise<Settled> {
+  let peer = await Peer.connect(site.broker);
+  try {
+    const findings = await findAtRest(site, peer, workers, patience);
+    const { lost: missing, ...others } = findings.violations;
+    if (site.broker.family !== 'artemis' || !missing || Object.keys(others).length > 0)
+      return { ...findings, stranded: [] };
+
+    await site.broker.stop();
+    await site.broker.start();
+    peer = await peer.successor();
+    const later = await findAtRest(site, peer, workers, patience);
+    return { ...later, stranded: missing.filter((name) => !later.violations.lost?.includes(name)) };
+  } finally {
+    peer.close();
+  }
+}
+
 /** Gives the checker's findings once the workers have nothing left to do, or have stopped making progress. */
-export async function settle(
+async function findAtRest(
   site: Site,
+  peer: Peer,
   workers: () => WorkerProcess[],
   patience: number,
 ): Promise<Findings> {
-  const peer = await Peer.connect(site.broker);
-  try {
-    let [progress, progressAt] = [-1, 0];
-    for (let wasIdle = false; ; await sleep(500)) {
-      const rows = await site.ledger.count();
-      if (rows !== progress) [progress, progressAt, wasIdle] = [rows, performance.now(), false];
-      // A duplicate that is still on its way could yet be applied, so all must be idle twice running.
-      const idle = (await Promise.all(workers().map(isIdle))).every(Boolean);
-      const overdue = performance.now() - progressAt > (idle && wasIdle ? patience : patience + STUCK_AFTER);
-      if ((idle && wasIdle) || overdue) {
-        const findings = check(await gather(site.ledger, peer, site.feeder.accepted));
-        if (!idle) findings.violations['a worker is stuck'] = await Promise.all(workers().map(describe));
-        if (overdue || !UNFINISHED.some((kind) => kind in findings.violations)) return findings;
-      }
-      wasIdle = idle;
+  let [progress, progressAt] = [-1, 0];
+  for (let wasIdle = false; ; await sleep(500)) {
+    const rows = await site.ledger.count();
+    if (rows !== progress) [progress, progressAt, wasIdle] = [rows, performance.now(), false];
+    // A duplicate that is still on its way could yet be applied, so all must be idle twice running.
+    const idle = (await Promise.all(workers().map(isIdle))).every(Boolean);
+    const overdue = performance.now() - progressAt > (idle && wasIdle ? patience : patience + STUCK_AFTER);
+    if ((idle && wasIdle) || overdue) {
+      const findings = check(await gather(site.ledger, peer, site.feeder.accepted));
+      if (!idle) findings.violations['a worker is stuck'] = await Promise.all(workers().map(describe));
+      if (overdue || !UNFINISHED.some((kind) => kind in findings.violations)) return findings;
     }
-  } finally {
-    peer.close();
+    wasIdle = idle;
   }
 }
 

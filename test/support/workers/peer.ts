@@ -80,6 +80,13 @@ export class Peer {
     return [...inbox];
   }
 
+  /** Takes over after a restart of the broker, with all that this one has collected. */
+  async successor(): Promise<Peer> {
+    const peer = await Peer.connect(this.server);
+    for (const [queue, inbox] of this.inboxes) (await peer.collect(queue)).unshift(...inbox);
+    return peer;
+  }
+
   close(): void {
     this.socket.destroy();
   }
