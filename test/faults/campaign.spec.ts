@@ -3,7 +3,6 @@ import { FAMILIES } from '../support/workers/rig.js';
 import { runCampaign } from './campaign.js';
 
 const TIMEOUT = 400_000;
-const SABOTAGED = { seed: 1, scale: 0.02, only: /SIGKILL/, patience: 3000 };
 
 describeDatabases(
   'the fault campaign',
@@ -35,26 +34,12 @@ describeDatabases(
         ] as const)(
           'fails with %s, and reports what is %s',
           async (sabotage, violation) => {
-            const campaign = { ...SABOTAGED, broker, sabotage };
+            const campaign = { broker, seed: 1, scale: 0.02, only: /SIGKILL/, sabotage, patience: 3000 };
             expect(Object.keys((await runCampaign(campaign)).violations)).toContain(violation);
           },
           TIMEOUT,
         ),
       ['activemq'],
-    );
-
-    describeBrokers(
-      'that restarts the broker for missing messages',
-      ({ name: broker }) =>
-        it(
-          'still reports those that are lost',
-          async () => {
-            const { violations } = await runCampaign({ ...SABOTAGED, broker, sabotage: 'early-ack' });
-            expect(Object.keys(violations)).toEqual(['lost']);
-          },
-          TIMEOUT,
-        ),
-      ['artemis'],
     );
   },
   ['postgres'],

@@ -40,13 +40,15 @@ async function findAtRest(
   workers: () => WorkerProcess[],
   patience: number,
 ): Promise<Findings> {
-  let [progress, progressAt] = [-1, 0];
+  let [progress, progressAt, busyAt] = [-1, 0, 0];
   for (let wasIdle = false; ; await sleep(500)) {
     const rows = await site.ledger.count();
     if (rows !== progress) [progress, progressAt, wasIdle] = [rows, performance.now(), false];
     // A duplicate that is still on its way could yet be applied, so all must be idle twice running.
     const idle = (await Promise.all(workers().map(isIdle))).every(Boolean);
-    const overdue = performance.now() - progressAt > (idle && wasIdle ? patience : patience + STUCK_AFTER);
+    const now = performance.now();
+    if (!idle || !wasIdle) busyAt = now;
+    const overdue = now - busyAt > patience || now - progressAt > patience + STUCK_AFTER;
     if ((idle && wasIdle) || overdue) {
       const findings = check(await gather(site.ledger, peer, site.feeder.accepted));
       if (!idle) findings.violations['a worker is stuck'] = await Promise.all(workers().map(describe));

@@ -61,11 +61,16 @@ export class Peer {
     await Promise.all(numbers.map((n) => this.send(destination, `message-${n}`, { n })));
   }
 
-  /** The list grows as messages arrive. */
-  async collect(queue: string): Promise<PeerMessage[]> {
+  /** The list grows as messages arrive. With `client`, they are held and never acknowledged. */
+  async collect(queue: string, ack: 'auto' | 'client' = 'auto'): Promise<PeerMessage[]> {
     if (!this.inboxes.has(queue)) {
       this.inboxes.set(queue, []);
-      await this.request('SUBSCRIBE', { ...this.route(queue), 'subscription-type': 'ANYCAST', id: queue });
+      await this.request('SUBSCRIBE', {
+        ...this.route(queue),
+        'subscription-type': 'ANYCAST',
+        id: queue,
+        ack,
+      });
     }
     return this.inboxes.get(queue)!;
   }
