@@ -39,11 +39,13 @@ async function shareAndKill({ ledger, peer, broker, settings }: Rig, prefix: str
   }
 
   await publishUpTo(COUNT / 2);
-  await applied(published() - SLICE);
+  // Shares are counted at rest, since what waits in the windows would be a large part of so few messages.
+  await applied(published());
+  const before = await ledger.effects();
+  await publish(SLICE);
   const publishing = publish(SLICE / 2);
   await victim.end('SIGKILL');
   const killedAt = performance.now();
-  const before = await ledger.effects();
   await Promise.all([publishing, publish(SLICE / 2)]);
   await applied(published());
   const takeover = performance.now() - killedAt;

@@ -30,14 +30,14 @@ describeBrokers('the circuit breaker', ({ url }) => {
     await until(() => states.filter((state) => state === 'circuit-open').length >= 3);
     const health = await until(async () => {
       const result = await application.health();
-      return result.endpoints.Fragile.state === 'circuit-open' && result;
+      return result.endpoints.Fragile.circuit === 'open' && result;
     });
     broken = false;
 
     expect(application.lines.find((line) => line.includes('circuit-open'))).toMatch(
       /5 messages .* 50 ms.*Error: the payment service is down$/,
     );
-    expect(health).toMatchObject({ status: 'up', endpoints: { Fragile: { circuit: 'open' } } });
+    expect(health).toMatchObject({ status: 'up', endpoints: { Fragile: { state: 'circuit-open' } } });
     expect(await application.settled('Fragile', 60)).toMatchObject({ completed: 60, dead: 0 });
     expect(container.endpoint('Fragile')).toMatchObject({ state: 'running', circuit: 'closed' });
   });
