@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { JVM_OPTIONS } from './jvm.js';
 import { probeStomp } from './probes.js';
-import { addressOf, cached, HOST, LOGIN, PASSCODE, type Recipe } from './recipe.js';
+import { type Address, addressOf, cached, HOST, LOGIN, PASSCODE, type Recipe } from './recipe.js';
 
 const ARTEMIS = cached('artemis', 'bin', 'artemis');
 
@@ -47,3 +47,13 @@ export const artemis: Recipe = {
     };
   },
 };
+
+/** The queues that are delivering a message though they have no consumer. */
+export async function strandedOn({ jmsUrl, login, passcode }: Address): Promise<string[]> {
+  const { stdout } = await promisify(execFile)(ARTEMIS, [
+    ...['queue', 'stat', '--json', '--url', jmsUrl!, '--user', login, '--password', passcode],
+    ...['--field', 'DELIVERING_COUNT', '--operation', 'GREATER_THAN', '--value', '0'],
+  ]);
+  const queues: { name: string; consumerCount: string }[] = JSON.parse(stdout).data;
+  return queues.filter(({ consumerCount }) => consumerCount === '0').map(({ name }) => name);
+}

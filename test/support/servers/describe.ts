@@ -8,6 +8,7 @@ import {
   type ServerName,
 } from './catalog.js';
 import { type DatabaseServer, sharedDatabase } from './databases.js';
+import { retryAfterStranding } from './stranding.js';
 
 function describeEach<Name extends ServerName>(
   title: string,
@@ -28,7 +29,11 @@ export function describeBrokers(
   define: (server: BrokerServer) => void,
   only: readonly BrokerName[] = BROKERS,
 ): void {
-  describeEach(title, only, (name) => define(sharedBroker(name)));
+  describeEach(title, only, (name) => {
+    const server = sharedBroker(name);
+    if (server.family === 'artemis') retryAfterStranding(server);
+    define(server);
+  });
 }
 
 export function describeDatabases(
